@@ -16,7 +16,8 @@ from matplotlib.patches import Rectangle
 from ..networks.convolutional import ConvNetwork
 from ..networks.graph import Edge
 from ..stability.verdicts import slot_counts
-from .graph import draw_graph, layout
+from .graph import draw_graph
+from .layout import layout
 from .style import BLUE, INK, RED, Picture, styled
 
 _COUNTS = ListedColormap(["#F4F4F4", "#BFDCEC", "#F2B891"])  # none, one, a collision

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -82,7 +82,12 @@ def save_network(
     ...     load_network(f"{folder}/case.json").h
     (array([2., 1.]),)
     """
-    target, net = as_path(path), as_network(net)
+    write_atomically(as_path(path), to_bytes(net, family, h))
+
+
+def to_bytes(net: Network, family: FamilyLike = None, h: Parameters | None = None) -> bytes:
+    """The content of a network file."""
+    net = as_network(net)
     document = {
         "format": _FORMAT,
         "version": _version(net),
@@ -92,7 +97,7 @@ def save_network(
     }
     data = (_layout(document) + "\n").encode("utf-8", "backslashreplace")
     within_limit(len(data), "bytes in the file", _ADVICE, MAX_TEXT_BYTES)
-    write_atomically(target, data)
+    return data
 
 
 def load_network(path: PathLike) -> SavedNetwork:
@@ -102,9 +107,14 @@ def load_network(path: PathLike) -> SavedNetwork:
     that names the place. Nothing in the file is ever run.
     """
     source = as_path(path)
+    with source.open("rb") as file:
+        return from_file(file, str(source))
+
+
+def from_file(file: IO[bytes], name: str) -> SavedNetwork:
+    """Read an open file. Errors call it `name`."""
     try:
-        with source.open("rb") as file:
-            return _read(json.loads(read_bytes(file, _ADVICE), object_pairs_hook=_no_repeats))
+        return _read(json.loads(read_bytes(file, _ADVICE), object_pairs_hook=_no_repeats))
     except UnicodeError:
         problem = "It is not UTF-8 text. For a matrix, use load_matrix."
     except json.JSONDecodeError as error:
@@ -113,7 +123,7 @@ def load_network(path: PathLike) -> SavedNetwork:
         problem = "Its lists are nested too deeply."
     except (TypeError, ValueError) as error:
         problem = str(error)
-    raise ValueError(f"Cannot load {source}. {problem}")
+    raise ValueError(f"Cannot load {name}. {problem}")
 
 
 def _version(net: Network) -> int:

@@ -105,14 +105,22 @@ class LessonWidget(ui.VBox):
         self.view = view
         self.children = [*self.arrange(), self._alert, self._minder]
         for name, control in controls.items():
+
+            def used(_: object, name: str = name) -> None:
+                self.act(lambda: self.respond(name))
+
             if isinstance(control, ui.Button):
-                control.on_click(lambda _, name=name: self.act(getattr(self, f"on_{name}")))
+                control.on_click(used)
             else:
-                action = getattr(self, f"on_{name}", None)
-                control.observe(lambda _, action=action: self.act(action), "value")
+                control.observe(used, "value")
         self._redraw()  # not guarded: a fault at the start belongs in the cell's output
         self.instances.add(self)
         replace_earlier(self)
+
+    def respond(self, name: str) -> None:
+        """Do what a click on this control, or its new value, calls for before the redraw."""
+        if action := getattr(self, f"on_{name}", None):
+            action()
 
     def update(self) -> str:
         """Bring the picture up to date with the controls, and return the caption as HTML."""

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import deeprecover_nb as dr
-from deeprecover_nb.figures.graph import draw_graph, graph, layout, tap_label
+from deeprecover_nb.figures.graph import draw_graph, graph, tap_label
+from deeprecover_nb.figures.layout import layout
 from deeprecover_nb.figures.style import Picture
 
 

@@ -1,1 +1,1 @@
-"""The parts of the playground: its state, presets, file controls and browser view."""
+"""The notebook's side of the playground: its file controls, and the scripts that draw it."""

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import html
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import ipywidgets as ui
 
-from ..._checks import within_limit
+from ..._playground.editor import Editor
 from ..base import button, checkbox, row
 from .view import Upload
 
@@ -19,11 +18,14 @@ class FileBar(ui.VBox):
 
     def __init__(
         self,
+        editor: Editor,
         load: Callable[[Path], None],
         save: Callable[..., None],
+        refresh: Callable[[], None],
         send: Callable[[str, str], None],
     ) -> None:
-        self._load, self._write, self._send = load, save, send
+        self._editor, self._load, self._write = editor, load, save
+        self._refresh, self._send = refresh, send
         self.name = ui.Text(
             "network.json",
             description="File",
@@ -77,21 +79,10 @@ class FileBar(ui.VBox):
         return f"Saved {path.resolve()}."
 
     def _receive(self, parts: list[bytes], name: str, size: int) -> str:
-        advice = "Open it with dr.load_network, then use dr.report."
-        within_limit(size, f"bytes in {name}", advice, self.upload.limit)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "upload.json")
-            path.write_bytes(b"".join(parts))
-            try:
-                self._load(path)
-            except ValueError as error:
-                raise ValueError(str(error).replace(str(path), name)) from None
+        self._editor.upload(name, size, b"".join(parts))
+        self._refresh()
         return f"Opened {name}."
 
     def _download(self) -> str:
-        name = self._path().name
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "download.json")
-            self._write(path)
-            self._send(name, path.read_text(encoding="utf-8"))
+        self._send(name := self._path().name, self._editor.download())
         return f"Sent {name} to your browser."

@@ -7,6 +7,8 @@ from importlib.resources import files
 import anywidget
 import traitlets
 
+from ..._playground.editor import MAX_UPLOAD
+
 # anywidget loads one module, so the scripts are joined, each after those that it uses.
 _SCRIPTS = ("elements.js", "answers.js", "taps.js", "slots.js", "witness.js", "main.js")
 
@@ -33,4 +35,4 @@ class Upload(anywidget.AnyWidget):
     """Sends ``{"name", "size"}``, with the file's bytes if they are at most `limit`."""
 
     _esm = _read("upload.js")
-    limit = traitlets.Int(2**22).tag(sync=True)  # well within one message to the kernel
+    limit = traitlets.Int(MAX_UPLOAD).tag(sync=True)

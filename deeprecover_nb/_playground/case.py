@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from random import Random
 from typing import TypeAlias
 
-from ..._checks import within_limit
-from ..._types import Layers
-from ...figures.board import Board
-from ...files.networks import SavedNetwork
-from ...networks.convolutional import ConvNetwork
-from ...networks.families import Support
-from ...networks.trees import conv_chain, haar_tree
+from .._checks import within_limit
+from .._types import Layers
+from ..figures.board import Board
+from ..files.networks import SavedNetwork
+from ..networks.convolutional import ConvNetwork
+from ..networks.families import Support
+from ..networks.trees import conv_chain, haar_tree
 from .describe import describe
 
 #: An edge's number and an offset on that edge.
@@ -22,6 +22,7 @@ Tap: TypeAlias = tuple[int, int]
 Links: TypeAlias = tuple[tuple[Hashable, Hashable], ...]
 
 GRAPHS = {"wavelet": "Wavelet tree", "packet": "Packet tree", "chain": "Chain"}
+DEEPEST = 4  # of those
 MAX_N, MAX_EDGES, MAX_DEPTH, MAX_OUTSIDE = 128, 64, 12, 64  # of a network from a file
 
 

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._types import Array, Layers
-from ...figures.board import MOST, Answer, Board, Leaf, Link, Node, Stems, Witness
-from ...figures.graph import layout
-from ...networks.convolutional import ConvNetwork
-from ...networks.families import Support
-from ...stability.results import NSPResult
-from ...stability.verdicts import Engine, engine_for, sigma, slot_counts
+from .._types import Array, Layers
+from ..figures.board import MOST, Answer, Board, Leaf, Link, Node, Stems, Witness
+from ..figures.layout import layout
+from ..networks.convolutional import ConvNetwork
+from ..networks.families import Support
+from ..stability.results import NSPResult
+from ..stability.verdicts import Engine, engine_for, sigma, slot_counts
 
 
 def describe(net: ConvNetwork, family: Sequence[Support]) -> Board:

@@ -1,0 +1,1 @@
+"""The playground without its controls. It needs only NumPy, so it runs in a web page too."""
