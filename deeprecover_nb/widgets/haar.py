@@ -36,7 +36,7 @@ class IndexTracer(LessonWidget):
         }
         controls["depth"].layout.width = controls["n"].layout.width = "290px"
         self._places = [controls[f"i{k}"] for k in range(len(_LAYERS))]
-        self._trace, self._rng = Trace(), np.random.default_rng(5)
+        self._trace, self.rng = Trace(), np.random.default_rng(5)
         self._plant(3, 8, "wavelet", (1, 0, 3))
         super().__init__(controls, self._trace.picture)
 
@@ -57,7 +57,7 @@ class IndexTracer(LessonWidget):
 
     def on_random(self) -> None:
         """Choose each position at random."""
-        self._choose([int(self._rng.integers(size)) for size in self.net.sizes])
+        self._choose([int(self.rng.integers(size)) for size in self.net.sizes])
 
     def on_next(self) -> None:
         """Move on to the next column of the lifting that is not zero."""

@@ -25,7 +25,7 @@ class NoisyFits(LessonWidget):
 
     def __init__(self) -> None:
         self._units = {name: unit_responses(conv_chain(4, taps)) for name, taps in _TAPS.items()}
-        self._fits, self._rng = Fits(list(_TAPS), _TRUTH), np.random.default_rng(0)
+        self._fits, self.rng = Fits(list(_TAPS), _TRUTH), np.random.default_rng(0)
         self.ratios: dict[str, Array] = {}
         self.misfits: dict[str, Array] = {}
         self.on_again()
@@ -34,9 +34,9 @@ class NoisyFits(LessonWidget):
 
     def on_again(self) -> None:
         """Draw new directions for the noise, and new starting weights."""
-        noise = self._rng.normal(size=(_TRIALS, 4))
+        noise = self.rng.normal(size=(_TRIALS, 4))
         self._noise = noise / np.linalg.norm(noise, axis=1, keepdims=True)
-        self._starts = self._rng.normal(size=(_TRIALS, 2))
+        self._starts = self.rng.normal(size=(_TRIALS, 2))
 
     def update(self) -> str:
         lines = []

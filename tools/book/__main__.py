@@ -1,62 +1,67 @@
 """Build the course as a static web site. Any warning fails the build."""
 
 import argparse
+import os
+import shlex
 import shutil
-import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
 from sphinx.cmd.build import build_main
 
 from deeprecover_nb.classroom.cells import publishable
+from tools.book import fetch, live
 from tools.lessons import NOTEBOOKS, ROOT
 
-_MATHJAX = "mathjax@3.2.2"
-_SCRIPT = "tex-svg-full.js"  # one file, with its fonts and every TeX extension inside
+_NO_MATHJAX = "MathJax could not be fetched with npm, so the pages will load it from the web."
+_NO_PYODIDE = (
+    "Pyodide and NumPy could not be fetched with npm and pip, so the playground and the other "
+    "widgets are still pictures. To make them move, install Node.js, check the network and build "
+    "again."
+)
 
 
-def fetch_mathjax() -> Path | None:
-    """A folder that holds MathJax, fetched once with npm; None if that cannot be done."""
-    folder = ROOT / "build" / _MATHJAX
-    npm = shutil.which("npm")
-    if npm and not (folder / _SCRIPT).exists():
-        with tempfile.TemporaryDirectory() as scratch:
-            if subprocess.call([npm, "pack", "--loglevel=error", _MATHJAX], cwd=scratch) == 0:
-                with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
-                    folder.mkdir(parents=True, exist_ok=True)
-                    for member in ("LICENSE", f"es5/{_SCRIPT}"):
-                        content = archive.extractfile(f"package/{member}")
-                        assert content is not None
-                        (folder / Path(member).name).write_bytes(content.read())
-    return folder if (folder / _SCRIPT).exists() else None
-
-
-def build(site: Path) -> int:
-    publishable(NOTEBOOKS)
+def build(site: Path, stills: bool = False) -> int:
+    lessons = publishable(NOTEBOOKS)
+    mathjax, pyodide = fetch.mathjax(), None if stills else fetch.pyodide()
     options = ["--fail-on-warning", "--quiet", "--conf-dir", str(Path(__file__).parent)]
-    if mathjax := fetch_mathjax():
-        shutil.copytree(mathjax, site / "_static" / "mathjax", dirs_exist_ok=True)
-        options += ["--define", f"mathjax_path=mathjax/{_SCRIPT}"]
+    options += ["--define", f"live={int(bool(pyodide))}"]
+    if mathjax:
+        options += ["--define", f"mathjax_path=mathjax/{fetch.MATHJAX_SCRIPT}"]
     else:
-        print(
-            "MathJax could not be fetched with npm, so the pages will load it from the web. "
-            "For a book that works offline, install Node.js and build again."
-        )
+        print(_NO_MATHJAX, flush=True)
+    if not pyodide and not stills:
+        print(_NO_PYODIDE, flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        pages = Path(scratch, "html")
-        if status := build_main(
-            [*options, "-d", str(Path(scratch, "cache")), str(ROOT), str(pages)]
-        ):
+        pages, cache = Path(scratch, "html"), Path(scratch, "cache")
+        if status := build_main([*options, "-d", str(cache), str(ROOT), str(pages)]):
             return status
         shutil.copy(pages / "README.html", pages / "index.html")
+        (pages / ".nojekyll").touch()  # for hosts that would leave out _static
+        for lesson in lessons:
+            shutil.copy(lesson, pages / "notebooks")
+        static = pages / "_static"
+        live.write_views(static)
+        if mathjax:
+            shutil.copytree(mathjax, static / "mathjax")
+        if pyodide:
+            print("Drawing the widgets' states. This takes a minute or two.", flush=True)
+            os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the processes that draw fill the cores
+            live.write_python(pyodide, static)
+            live.write_states(lessons, static)
         shutil.copytree(pages, site, dirs_exist_ok=True)
-    print(f"The book is ready: {(site / 'index.html').as_uri()}")
+    print(
+        f"The book is ready: {(site / 'index.html').as_uri()}\n"
+        "Its widgets move only when it is served. To preview it at http://127.0.0.1:8000, run\n"
+        f"  python3 -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(site))}"
+    )
     return 0
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="launch.py book", description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "build" / "book")
-    sys.exit(build(parser.parse_args().folder.resolve()))
+    parser.add_argument("--stills", action="store_true", help="build quickly, with no live widget")
+    given = parser.parse_args()
+    sys.exit(build(given.folder.resolve(), given.stills))

@@ -21,7 +21,7 @@ exclude_patterns = [".*", "build"]
 nb_execution_mode = "off"
 nb_mime_priority_overrides = [("html", "image/png", 15)]  # before its twin in HTML
 nb_render_markdown_format = "myst"
-myst_enable_extensions = ["dollarmath"]
+myst_enable_extensions = ["colon_fence", "dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 4
 
@@ -34,10 +34,19 @@ napoleon_google_docstring = False
 napoleon_use_ivar = True
 
 html_theme = "furo"
-html_static_path = ["book.css"]
-html_css_files = ["book.css"]
+templates_path = ["templates"]
+html_static_path = ["static"]
+html_css_files = ["book.css", "live.css", "board.css", "viewer.css"]
+html_js_files = [("mathjax.js", {"priority": 900})]  # after MyST's settings, which it extends
 html_copy_source = False
-html_theme_options = {
-    "announcement": "The pictures here are still. Run the lessons in JupyterLab to move them.",
-    "top_of_page_buttons": [],
+html_theme_options: dict[str, object] = {"top_of_page_buttons": []}
+html_sidebars = {
+    "**": [
+        "sidebar/brand.html",
+        "sidebar/search.html",
+        "sidebar/scroll-start.html",
+        "sidebar-playground.html",
+        "sidebar/navigation.html",
+        "sidebar/scroll-end.html",
+    ]
 }

@@ -1,43 +1,104 @@
-"""What the book adds to its sources: a table of contents, and the pictures' alt text."""
+"""What the book adds to its sources: contents, alt text, live widgets and the playground's page."""
 
 import base64
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from deeprecover_nb.widgets import Playground
+from tools.book import live
+from tools.lessons import ROOT
+
+_INSTRUCTORS = "docs/teaching"  # it gives answers away, so no list and no search leads to it
+_GUIDES = [f"docs/{path.stem}" for path in sorted(ROOT.glob("docs/*.md"))]
 _CONTENTS = {
     "Lessons": ["notebooks/*"],
-    "Guides": ["docs/*", "CONTRIBUTING*"],
-    "Reference": ["tools/book/api"],
+    "Guides": [guide for guide in _GUIDES if guide != _INSTRUCTORS],
+    "Reference": ["tools/book/api", "CONTRIBUTING"],
 }
+_APART = """\
+---
+orphan: true
+nosearch: true
+---
+:::{admonition} For instructors
+This page gives away what the lessons ask their reader to predict.
+:::
+
+"""
+_DOWNLOAD = """\
+<p class="dr-download"><a href="{0}.ipynb" download>Download this notebook</a> to run its code and
+have your answers checked. It needs <a href="../docs/install.html">the course installed</a>.</p>"""
 
 
 def _add_contents(app: Sphinx, page: str, source: list[str]) -> None:
+    if page == _INSTRUCTORS:
+        source[0] = _APART + source[0]
     if page == app.config.root_doc:
         for caption, entries in _CONTENTS.items():
             lines = ["```{toctree}", ":hidden:", ":glob:", f":caption: {caption}", *entries, "```"]
             source[0] += "\n\n" + "\n".join(lines) + "\n"
 
 
-def _add_alt_text(app: Sphinx, tree: nodes.document) -> None:
-    """myst-nb ignores an output's alt text. It names each picture by its SHA-256."""
-    path = app.env.doc2path(app.env.docname)
+def _html(text: str) -> nodes.raw:
+    return nodes.raw("", text, format="html")
+
+
+def _file_name(png: str) -> str:
+    """myst-nb names each picture by its SHA-256."""
+    return hashlib.sha256(base64.b64decode(png)).hexdigest()
+
+
+def _adapt_lesson(app: Sphinx, tree: nodes.document) -> None:
+    path = Path(app.env.doc2path(app.env.docname))
     if path.suffix != ".ipynb":
         return
-    alts = {}
+    alts = {}  # myst-nb ignores an output's alt text
     for cell in nbformat.read(path, as_version=4).cells:
         for output in cell.get("outputs", []):
             if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
-                alts[hashlib.sha256(base64.b64decode(output.data["image/png"])).hexdigest()] = alt
-    for image in tree.findall(nodes.image):
-        if alt := alts.get(Path(image["uri"]).stem):
-            image["alt"] = alt
+                alts[_file_name(output.data["image/png"])] = alt
+    widgets = {_file_name(site.still): site for site in live.sites(path)}
+    for image in list(tree.findall(nodes.image)):
+        name = Path(image["uri"]).stem
+        if name in alts:
+            image["alt"] = alts[name]
+        if site := widgets.get(name):
+            kind = "playground" if site.is_playground else "states"
+            moves = f' data-kind="{kind}" data-name="{site.name}"' if app.config.live else ""
+            still = '<p class="dr-still">A still picture.</p>'
+            before, after = _html(f'<div class="dr-live"{moves}>{still}'), _html("</div>")
+            image.parent.replace(image, [before, image, after])
+    for paragraph in list(tree.findall(nodes.paragraph)):
+        if "Run ▸ Run All Cells" in paragraph.astext():  # the book has no such menu
+            paragraph.parent.remove(paragraph)
+    title = next(tree.findall(nodes.title))
+    title.parent.insert(title.parent.index(title) + 1, _html(_DOWNLOAD.format(path.stem)))
+
+
+def _playground_page(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
+    if app.config.live:
+        context = {"opening": live.opening()}
+    else:
+        context = {"still": Playground().snapshot()._repr_mimebundle_()[0]["text/html"]}
+    yield "playground", context, "playground.html"
+
+
+def _announce(app: Sphinx, config: Any) -> None:
+    if not config.live:
+        config.html_theme_options["announcement"] = "This book was built with still pictures."
 
 
 def setup(app: Sphinx) -> None:
-    app.set_html_assets_policy("always")  # MathJax on every page, for the titles in the sidebar
+    app.add_config_value("live", False, "env")
+    app.set_html_assets_policy("always")  # MathJax on every page, for the search's excerpts
+    app.add_js_file("book.js", type="module")
+    app.connect("config-inited", _announce)
     app.connect("source-read", _add_contents)
-    app.connect("doctree-read", _add_alt_text)
+    app.connect("doctree-read", _adapt_lesson)
+    app.connect("html-collect-pages", _playground_page)

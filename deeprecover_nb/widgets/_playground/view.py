@@ -18,11 +18,14 @@ def _read(*names: str) -> str:
     return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
 
 
+#: The book's playground is drawn by these too.
+SCRIPT, STYLE = _read(*_SCRIPTS), _read("playground.css")
+
+
 class BoardView(anywidget.AnyWidget):
     """Draws `board`, sends ``{"support", "edge", "column"}`` for a click, and saves downloads."""
 
-    _esm = _read(*_SCRIPTS)
-    _css = _read("playground.css")
+    _esm, _css = SCRIPT, STYLE
     board = traitlets.Any().tag(sync=True)
     note = traitlets.Unicode().tag(sync=True)
 

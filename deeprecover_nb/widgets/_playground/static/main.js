@@ -44,12 +44,22 @@ function render({ model, el }) {
 
   // Some systems hide scroll bars, so a panel says when it holds more than it shows.
   const markOverflow = () => {
-    for (const box of [grid.element, landing]) {
+    for (const box of [grid.element, landing, ...witness.querySelectorAll(".scroll")]) {
       const hidden = Math.max(box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight);
       box.parentElement.classList.toggle("more", hidden > 4);
     }
   };
-  const resizing = new ResizeObserver(markOverflow);
+  const measure = () => ({
+    large: Number(getComputedStyle(landing).getPropertyValue("--large")) || 1,
+    narrow: el.clientWidth > 0 && el.clientWidth <= 560,
+  });
+  let fit = measure();
+  const resizing = new ResizeObserver(() => {
+    const now = measure();
+    if (now.large === fit.large && now.narrow === fit.narrow) return markOverflow();
+    fit = now;
+    requestAnimationFrame(draw);
+  });
   resizing.observe(el);
 
   const draw = () => {
@@ -57,12 +67,12 @@ function render({ model, el }) {
     if (!board) return;
     const collides = board.edges.some((edge) => edge.colliding.length);
     const box = board.edges[0].on.length > 1 ? " of box(S∪S′)" : "";
-    tapsAside.textContent = collides ? "the ringed ones collide" : "click, or use arrows and Space";
+    tapsAside.textContent = collides ? "the ringed ones collide" : "click one to switch it";
     slotsAside.textContent = `how many indices${box} land in each`;
     el.querySelector(".panels").classList.toggle("long", board.n > ROOMY);
     grid.draw(board);
     answers.replaceChildren(...drawAnswers(board));
-    landing.replaceChildren(...drawLanding(board));
+    landing.replaceChildren(...drawLanding(board, fit));
     key.replaceChildren(slotLegend(board));
     witness.replaceChildren(...drawWitness(board.witness));
     markOverflow();
@@ -81,4 +91,5 @@ function render({ model, el }) {
   };
 }
 
+export { div, html };
 export default { initialize, render };

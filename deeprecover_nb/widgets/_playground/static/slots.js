@@ -19,24 +19,24 @@ function drawEdge(edge, number, from, to, rowHeight) {
   );
 }
 
-function drawNode(node, { x, y }, room) {
+function drawNode(node, { x, y }, room, large) {
   const letters = [...node.name];
   const text = letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : node.name;
-  const width = Math.max(16, 6.2 * [...text].length + 6);
+  const [width, height] = [large * Math.max(16, 6.2 * [...text].length + 6), large * 17];
   return svg(
     "g",
     { class: "node" },
     svg("title", {}, node.name),
-    svg("rect", { x: x - width / 2, y: y - 8.5, width, height: 17, rx: 5 }),
+    svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 5 }),
     svg("text", { x, y: y - 1.5 }, text),
   );
 }
 
-function drawGraph(board, rows, rowHeight) {
+function drawGraph(board, rows, rowHeight, { large, narrow }) {
   const depth = Math.max(...board.nodes.map((node) => node.level));
-  const step = Math.max(42, 132 / depth);
+  const step = large * (narrow ? Math.max(30, 90 / depth) : Math.max(42, 132 / depth));
   const room = depth < 3 ? 6 : 4;
-  const margin = 3.1 * room + 5;
+  const margin = large * (3.1 * room + 5);
   const at = board.nodes.map((node) => ({ x: margin + node.level * step, y: node.row * rowHeight }));
   const marked = board.edges.filter((edge) => edge.colliding.length).map((edge) => edge.name);
   const label = marked.length ? `The colliding path is ${marked.join(", ")}.` : "Nothing collides.";
@@ -49,7 +49,7 @@ function drawGraph(board, rows, rowHeight) {
       "aria-label": `The graph. ${label}`,
     },
     board.edges.map((edge, i) => drawEdge(edge, i, at[edge.target], at[edge.source], rowHeight)),
-    board.nodes.map((node, i) => drawNode(node, at[i], room)),
+    board.nodes.map((node, i) => drawNode(node, at[i], room, large)),
   );
 }
 
@@ -73,20 +73,22 @@ function drawSlots(leaf) {
   return html("div", { class: "slots", role: "img", "aria-label": label }, cells);
 }
 
-function drawLanding(board) {
+// `fit.large` scales the lettering, for a projector; `fit.narrow` saves width, for a phone.
+function drawLanding(board, fit) {
   const heights = board.nodes.map((node) => node.row);
   const rows = Math.max(...heights) + 0.5;
-  const rowHeight = Math.max(18, Math.min(board.n > ROOMY ? 28 : 44, Math.floor(180 / rows)));
+  const tallest = board.n > ROOMY ? 28 : 44;
+  const rowHeight = Math.max(18 * fit.large, Math.min(tallest, Math.floor(180 / rows)));
   const table = div("table", board.leaves.map(drawSlots));
   table.style.setProperty("--n", board.n);
-  table.style.setProperty("--cell", board.n > ROOMY ? "18px" : "14px");
+  table.style.setProperty("--cell", `${fit.large * (board.n > ROOMY ? 18 : 14)}px`);
   table.style.setProperty("--row", `${rowHeight}px`);
   table.style.paddingTop = `${((rows - board.leaves.length) * rowHeight) / 2}px`;
   const every = board.n > 12 ? 2 : 1;
   const shifts = Array.from({ length: board.n }, (_, i) => div("", i % every ? "" : String(i)));
   const axis = `${board.n < 12 ? "shift" : "shift: the sum of the taps"}, mod ${board.n}`;
   table.append(div("shifts", shifts), div("axis", axis));
-  return [drawGraph(board, rows, rowHeight), table];
+  return [drawGraph(board, rows, rowHeight, fit), table];
 }
 
 function slotLegend(board) {

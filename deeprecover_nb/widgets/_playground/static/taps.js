@@ -4,7 +4,7 @@ const SUPPORTS = ["S", "S′"];
 
 function roomFor(texts, letter, least, most) {
   const longest = Math.max(...texts.map((text) => text.length));
-  return `${Math.min(most, Math.max(least, letter * longest))}px`;
+  return `calc(${Math.min(most, Math.max(least, letter * longest))}px * var(--large))`;
 }
 
 class TapGrid {
@@ -74,7 +74,7 @@ class TapGrid {
         title: wrap === null ? label : `${label}, which acts as ${wrap} (mod ${board.n})`,
       };
       const element = html("div", attributes, board.columns[column]);
-      element.style.gridColumn = column + 1;
+      element.style.setProperty("--column", column + 1);
       element.addEventListener("click", () => this.onToggle({ support, edge, column }));
       element.addEventListener("focus", () => this.enter(element, row, column));
       return { element, column };

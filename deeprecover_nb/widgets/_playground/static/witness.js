@@ -45,5 +45,5 @@ function drawWitness(witness) {
     svg("path", { d: "M2,16 C18,16 12,38 30,38 M2,60 C18,60 12,38 30,38 M25,33 l6,5 l-6,5" }),
   );
   const output = div("output", drawStems(witness.output, peakOf([witness.output]), 44));
-  return [div("title", witness.title), div("pair scroll", div("sides", sides), brace, output)];
+  return [div("title", witness.title, span("faint")), div("pair scroll", div("sides", sides), brace, output)];
 }

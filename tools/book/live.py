@@ -1,0 +1,98 @@
+"""Find the lessons' widgets, and write what the browser needs to move them."""
+
+import ast
+import json
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import nbformat
+from tqdm import tqdm
+
+import deeprecover_nb
+from deeprecover_nb._playground.editor import Editor
+from deeprecover_nb.widgets import Playground
+from deeprecover_nb.widgets._playground.view import SCRIPT, STYLE
+from deeprecover_nb.widgets.base import LessonWidget
+from tools.book import bridge
+from tools.book.states import Recorder
+
+_PACKAGE = Path(deeprecover_nb.__file__).parent
+
+
+class Site(NamedTuple):
+    """A cell that shows a widget."""
+
+    name: str  # of its folder, such as 02-1
+    code: str  # the cell, after the lesson's imports of widgets
+    still: str  # its saved picture, in base 64
+
+    @property
+    def is_playground(self) -> bool:
+        return "Playground(" in self.code
+
+    def widget(self) -> LessonWidget:
+        """A widget reads no variable of its notebook, so its cell can run alone."""
+        *before, last = ast.parse(self.code).body
+        names: dict[str, Any] = {}
+        exec(ast.unparse(ast.Module(before, [])), names)
+        widget: LessonWidget = eval(ast.unparse(last), names)
+        return widget
+
+
+def sites(lesson: Path) -> Iterator[Site]:
+    cells = [c for c in nbformat.read(lesson, as_version=4).cells if c.cell_type == "code"]
+    lines = (line for cell in cells for line in cell.source.splitlines())
+    imports = [line for line in lines if re.match(r"from deeprecover_nb\.widgets\b", line)]
+    shown = [(cell, out["data"]) for cell in cells for out in cell.outputs if "data" in out]
+    stills = [pair for pair in shown if 'class="dr-still"' in pair[1].get("text/html", "")]
+    for number, (cell, data) in enumerate(stills):
+        code = "\n".join([*imports, cell.source])
+        yield Site(f"{lesson.name[:2]}-{number}", code, data["image/png"])
+
+
+def write_views(static: Path) -> None:
+    """The notebook's own scripts and styles for the playground and the 3-D views."""
+    (static / "board.js").write_text(SCRIPT, encoding="utf-8")
+    (static / "board.css").write_text(STYLE, encoding="utf-8")
+    for name in ("viewer.js", "viewer.css"):
+        shutil.copy(_PACKAGE / "widgets" / name, static)
+
+
+def write_states(lessons: list[Path], static: Path) -> None:
+    found = [site for lesson in lessons for site in sites(lesson)]
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        done = pool.map(_write_site, found, [static / "states"] * len(found))
+        for _ in tqdm(done, "Drawing the widgets", len(found), leave=False, disable=None):
+            pass
+
+
+def write_python(pyodide: Path, static: Path) -> None:
+    """Pyodide and NumPy, and the package as it stands."""
+    folder = shutil.copytree(pyodide, static / "python")
+    with zipfile.ZipFile(folder / "course.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(bridge.__file__, "bridge.py")
+        for source in sorted(_PACKAGE.rglob("*.py")):
+            archive.write(source, source.relative_to(_PACKAGE.parent))
+    (wheel,) = folder.glob("numpy-*.whl")
+    (folder / "numpy.json").write_text(json.dumps(wheel.name))
+
+
+def opening(preset: str = "haar", brief: bool = False) -> dict[str, Any]:
+    """What a playground shows until Python is there."""
+    return bridge.shown(Editor(preset, brief)) | {"opening": {"start": preset, "brief": brief}}
+
+
+def _write_site(site: Site, states: Path) -> None:
+    widget, folder = site.widget(), states / site.name
+    if isinstance(widget, Playground):
+        folder.mkdir(parents=True)
+        first = opening(str(widget.editor.preset), bool(widget.editor.hidden))
+        (folder / "index.json").write_text(json.dumps(first))
+    else:
+        Recorder(widget).save(folder)

@@ -1,0 +1,104 @@
+// The playground in a page. The notebook's script draws it, and the package edits it (bridge.py).
+
+import board, { div, html } from "./board.js";
+import { makeControls } from "./controls.js";
+import { makeModel } from "./model.js";
+
+const LOADING = "Loading Python into this page (about 19 MB, once). This takes some seconds…";
+const PAGE = new URL("../playground.html", import.meta.url);
+const waiting = []; // for the worker's answers, in order
+let worker = null;
+let broken = null;
+let mounted = 0;
+
+function ask(request, content) {
+  if (!worker) {
+    worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    worker.onmessage = ({ data }) => waiting.shift()(data);
+    worker.onerror = ({ message }) => {
+      broken = { failure: message ?? "A file is missing." };
+      for (const resolve of waiting.splice(0)) resolve(broken);
+    };
+  }
+  worker.postMessage([request, content]);
+  return broken ?? new Promise((resolve) => waiting.push(resolve));
+}
+
+function fileControls(limit, send) {
+  const input = html("input", { type: "file", accept: ".json", hidden: "" });
+  input.addEventListener("change", async () => {
+    const [file] = input.files;
+    if (!file) return;
+    const content = new Uint8Array(file.size > limit ? 0 : await file.arrayBuffer());
+    send("upload", { name: file.name, size: file.size }, content);
+    input.value = ""; // so that the same file can be chosen again
+  });
+  const button = (text, onclick) => Object.assign(html("button", { type: "button" }, text), { onclick });
+  return [input, button("Upload", () => input.click()), button("Download", () => send("download"))];
+}
+
+// In a lesson Python loads at the first touch. On its own page it loads at once, and the address
+// holds the case.
+export function mountPlayground(element, first, { ownsAddress = false } = {}) {
+  const number = mounted++;
+  const model = makeModel({ board: first.board, note: first.note }, (tap) => send("click", tap));
+  const controls = makeControls(first.controls, (name, value) => send("use", { name, value }));
+  const progress = html("div", { class: "dr-remark", "aria-live": "polite" });
+  const alerts = div("");
+  const link = html("a", { href: `${PAGE}#${first.link}` }, "A link to this case");
+  const noLink = html("span");
+  const view = div("");
+  const files = div("dr-controls", fileControls(first.limit, send), link, noLink);
+  const body = div("", controls.element, view, files);
+  let [ready, pending] = [false, 0];
+
+  function alert(text) {
+    const attributes = { role: "alert", class: "dr-pg-refusal" };
+    alerts.replaceChildren(...(text ? [html("div", attributes, text)] : []));
+    if (text) alerts.scrollIntoView({ block: "nearest" });
+  }
+
+  async function send(action, details = null, content = undefined) {
+    pending += 1;
+    element.ariaBusy = true;
+    if (!ready) progress.textContent = LOADING;
+    body.inert ||= !ready && action !== "start"; // one action waits; a second would act blindly
+    const answer = await ask([number, first.opening, action, details], content);
+    pending -= 1;
+    element.ariaBusy = pending > 0;
+    progress.textContent = "";
+    if (answer.failure) {
+      body.inert = true;
+      return alert(`Python is not running in this page. ${answer.failure} Try reloading it.`);
+    }
+    ready = true;
+    if (answer.file) model.emit("msg:custom", { name: "network.json", text: answer.file });
+    if (answer.refusal || action !== "start") alert(answer.refusal);
+    if (pending) return;
+    body.inert = body.hidden = false;
+    model.set("board", answer.board);
+    model.set("note", answer.note);
+    controls.update(answer.controls);
+    Object.assign(link, { href: `${PAGE}#${answer.link}`, hidden: !answer.link });
+    noLink.textContent = answer.noLink;
+    if (ownsAddress && action !== "start" && !answer.refusal) {
+      history.replaceState(null, "", `#${answer.link}`);
+    }
+  }
+
+  function openAddress() {
+    body.hidden = !ready; // the opening case's verdict is not the link's
+    send("link", location.hash.slice(1) || first.link);
+  }
+
+  element.classList.add("tex2jax_ignore", "mathjax_ignore");
+  element.replaceChildren(progress, alerts, body);
+  controls.update(first.controls);
+  board.initialize({ model });
+  board.render({ model, el: view });
+  if (!ownsAddress) return;
+  addEventListener("hashchange", openAddress);
+  progress.classList.add("steady");
+  if (location.hash.length > 1) openAddress();
+  else send("start");
+}

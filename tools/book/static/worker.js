@@ -1,0 +1,24 @@
+// Python, off the page's own thread. Requests are answered in the order in which they came.
+
+import { loadPyodide } from "./python/pyodide.mjs";
+
+const here = (name) => new URL(`python/${name}`, import.meta.url).href;
+
+async function start() {
+  const get = (name) => fetch(here(name));
+  const numpy = get("numpy.json").then(async (name) => get(await name.json()));
+  const archives = [numpy, get("course.zip")].map(async (file) => (await file).arrayBuffer());
+  const [python, ...files] = await Promise.all([loadPyodide({ indexURL: here("") }), ...archives]);
+  for (const file of files) python.unpackArchive(file, "zip");
+  return python.pyimport("bridge").answer;
+}
+
+const ready = start();
+
+onmessage = async ({ data: [request, content] }) => {
+  try {
+    postMessage(JSON.parse((await ready)(JSON.stringify(request), content)));
+  } catch (error) {
+    postMessage({ failure: String(error).trim().split("\n").at(-1) });
+  }
+};
