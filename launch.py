@@ -6,7 +6,7 @@ usage: python3 launch.py [COMMAND] [OPTION ...]
   (none)        open your copy of the lessons, deeprecover-lessons; options go to JupyterLab
   update        give your copy the lessons' new text, and keep your work
   grade FOLDER  print a table of the exercises passed in a class's notebooks
-  slides [NN]   present a lesson, with live widgets; options go to JupyterLab
+  slides [NN]   present a lesson, or with "lecture" the 50-minute lecture; options go to JupyterLab
   playground    serve the support playground alone; options go to Voila
   book [FOLDER] build the course as a static web site, by default in build/book
   binder-link   print the Binder link and badge for this clone's remote

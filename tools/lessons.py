@@ -15,7 +15,6 @@ from deeprecover_nb.classroom.cells import slide_type as slide_type
 ROOT = Path(__file__).resolve().parents[1]
 NOTEBOOKS = ROOT / "notebooks"
 
-# Not "subslide": jupyterlab-deck jumps over one that has a single cell.
 _SLIDE_TYPES = ("slide", "fragment", "skip", "notes")
 _PAUSE = '<div style="height:300px"><em>Decide first, then scroll on ↓</em></div>'
 _METADATA = {
@@ -48,7 +47,7 @@ class Lesson:
 
     def read_source(self) -> NotebookNode:
         """The notebook without outputs. A cell's id depends on its text alone."""
-        import jupytext  # an optional extra, which the slides and the book do without
+        import jupytext  # an optional extra, which the book does without
 
         cells = jupytext.reads(self.source.read_text(encoding="utf-8"), fmt="py:percent").cells
         cells = [each for cell in cells for each in (cell, *_pause_after(cell))]
@@ -73,6 +72,10 @@ class Lesson:
         )
         notebook.metadata.source_digest = fingerprint(notebook)
         return notebook
+
+
+#: It is no lesson, and has no saved notebook: `launch.py slides lecture` runs its source.
+LECTURE = Lesson(NOTEBOOKS / "src" / "lecture.py")
 
 
 def _pause_after(cell: NotebookNode) -> list[NotebookNode]:

@@ -17,7 +17,6 @@ from .describe import headline_only
 from .presets import PRESETS
 
 MAX_UPLOAD = 2**22  # bytes; well within one message to a kernel
-_LENGTHS = (2, 32)  # the slider stretches to fit a file
 _UNDO_STEPS = 200
 _SUPPORTS = ("S", "S′")
 
@@ -44,6 +43,8 @@ class _Moment(NamedTuple):
 
 class Editor:
     """A case and its history. It starts from the name of a preset, or from a case."""
+
+    lengths = (2, 32)  # the ends of the slider for N, which stretches to fit a file
 
     def __init__(self, start: str | Case = "haar", brief: bool = False) -> None:
         self._now, self._past = _opened(start), deque[_Moment](maxlen=_UNDO_STEPS)
@@ -77,7 +78,7 @@ class Editor:
         """The controls, as they should stand now."""
         case, opened = self.case, self._now.start.n
         depth, fixed = case.network.depth, case.graph is None
-        lengths = _whole(min(_LENGTHS[0], opened), max(_LENGTHS[1], opened))
+        lengths = _whole(min(self.lengths[0], opened), max(self.lengths[1], opened))
         graphs = [(label, key) for key, label in GRAPHS.items()]
         return {
             "preset": _control("choice", "Preset", self.preset, self._presets),

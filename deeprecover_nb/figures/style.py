@@ -13,7 +13,7 @@ import functools
 import io
 import threading
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ClassVar, ParamSpec, TypeVar
 
 from cycler import cycler
 from IPython.core.getipython import get_ipython
@@ -130,9 +130,11 @@ class Picture(Figure):
         In inches.
     """
 
+    resolution: ClassVar[int] = 120  # dots an inch; a projector wants more
+
     @styled
     def __init__(self, alt: str, height: float = 3.4, width: float = WIDTH) -> None:
-        super().__init__(figsize=(width, height), dpi=120, facecolor="white", layout="constrained")
+        super().__init__((width, height), self.resolution, facecolor="white", layout="constrained")
         self.alt = alt
         self._agg = FigureCanvasAgg(self)
         self._moving: list[Artist] = []

@@ -17,11 +17,11 @@ from .base import LessonWidget, as_alt, choice, steps
 _TRUTH = np.array([[2.0, 1.0], [1.0, 3.0]])
 _TAPS = {"spread": [[0, 1], [0, 2]], "crowded": [[0, 1], [0, 1]]}
 _EPOCHS = (1, 10, 20, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1000, 2000)
-_NOISE = 0.5 * np.random.default_rng(10).normal(size=(4, 64))
+NOISE = 0.5 * np.random.default_rng(10).normal(size=(4, 64))
 _INPUTS = ("heartbeat", "white noise", "one tone")
 
 
-def _inputs(kind: str) -> Array:
+def signals(kind: str) -> Array:
     """Four signals, with mean square 1."""
     signal = {
         "heartbeat": pywt.data.ecg()[::4],
@@ -32,11 +32,11 @@ def _inputs(kind: str) -> Array:
 
 
 @functools.cache
-def _run(design: str, kind: str, seed: int) -> tuple[Array, Array, Array]:
+def descend(design: str, kind: str, seed: int) -> tuple[Array, Array, Array]:
     """The lesson's gradient descent. Return the outputs, and the weights and η at each epoch."""
-    u, (outer, inner) = _inputs(kind), _TAPS[design]
+    u, (outer, inner) = signals(kind), _TAPS[design]
     delayed = np.array([[np.roll(u, s + t, axis=1).ravel() for t in inner] for s in outer])
-    y = _TRUTH[0] @ (_TRUTH[1] @ delayed) + _NOISE.ravel()
+    y = _TRUTH[0] @ (_TRUTH[1] @ delayed) + NOISE.ravel()
     weights, misfits = [0.3 * np.random.default_rng(seed).normal(size=(2, 2))], []
     for _ in range(_EPOCHS[-1] + 1):
         h = weights[-1]
@@ -44,7 +44,7 @@ def _run(design: str, kind: str, seed: int) -> tuple[Array, Array, Array]:
         pull = 2 * delayed @ error
         misfits.append(np.linalg.norm(error))
         weights.append(h - 4e-5 * np.array([pull @ h[1], h[0] @ pull]))
-    return y.reshape(u.shape), np.array(weights), np.array(misfits)
+    return y.reshape(u.shape), np.array(weights[:-1]), np.array(misfits)
 
 
 class TrainingCones(LessonWidget):
@@ -70,9 +70,9 @@ class TrainingCones(LessonWidget):
     def update(self) -> str:
         epoch, curves, kernels, lines = self["epoch"], [], [], []
         for design, taps in _TAPS.items():
-            y, weights, misfits = _run(design, self["inputs"], self["seed"])
+            y, weights, misfits = descend(design, self["inputs"], self["seed"])
             h = weights[epoch]
-            fit = certify(conv_chain(64, taps), h, inputs=_inputs(self["inputs"]), outputs=y)
+            fit = certify(conv_chain(64, taps), h, inputs=signals(self["inputs"]), outputs=y)
             turns = np.arctan2(*h.T) - np.arctan2(*_TRUTH.T)
             self.errors[design] = off = np.degrees(np.arcsin(np.abs(np.sin(turns))))
             self.bars[design] = bars = np.degrees(fit.angles(confidence=0.95))
@@ -91,7 +91,7 @@ class TrainingCones(LessonWidget):
             curves.append(misfits[: epoch + 1])
             kernels.append(h)
         radians = np.radians(np.concatenate(list(self.bars.values()))).tolist()
-        self._drawing.show(curves, float(np.linalg.norm(_NOISE)), np.vstack(kernels), radians)
+        self._drawing.show(curves, float(np.linalg.norm(NOISE)), np.vstack(kernels), radians)
         words = as_alt(" ".join(lines))
         self._drawing.picture.alt = f"Loss curves, and kernels as lines, at epoch {epoch}. {words}"
         return "<br>".join(lines)

@@ -201,7 +201,10 @@ exercises.check("as_secant", as_secant)
 #
 # With two layers, a tangent $v_0 \otimes h_1 + h_0 \otimes v_1$ has two terms, so it is itself a secant. With three layers it has three, and something strange happens. Write $e_{ijk}$ for the tensor with a single 1, at the index $(i, j, k)$. Start from $e_{000}$ and move every layer from $(1, 0)$ to $(1, t)$:
 #
-# $$\frac{P\big((1,t),(1,t),(1,t)\big) - e_{000}}{t} = {\underbrace{e_{100} + e_{010} + e_{001}}_{W}} + t\,(e_{011} + e_{101} + e_{110}) + t^2 e_{111}.$$
+# $$\begin{aligned}
+# &\frac{P\big((1,t),(1,t),(1,t)\big) - e_{000}}{t} = {\underbrace{e_{100} + e_{010} + e_{001}}_{W}} \\
+# &\qquad + t\,(e_{011} + e_{101} + e_{110}) + t^2 e_{111}.
+# \end{aligned}$$
 #
 # The left side is a secant for every $t \neq 0$, and it tends to the tangent $W$.
 #

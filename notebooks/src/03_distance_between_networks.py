@@ -312,7 +312,10 @@ exercises.check("guarantee", guarantee)
 # *Proof of Theorem 2.* Take the balanced members $h$ and $g$ that attain $d_q$.
 #
 # 1. Turn $h$ into $g$ one layer at a time. The changes add up to the whole:
-#    $$P(h) - P(g) = \sum_{k} g_0 \otimes \dots \otimes g_{k-1} \otimes (h_k - g_k) \otimes h_{k+1} \otimes \dots \otimes h_{K-1}.$$
+#    $$\begin{aligned}
+#    P(h) - P(g) = \sum_{k} g_0 &\otimes \dots \otimes g_{k-1} \otimes (h_k - g_k) \\
+#    &\otimes h_{k+1} \otimes \dots \otimes h_{K-1}.
+#    \end{aligned}$$
 # 2. The $q$-norm of such a product is the product of the layers' $q$-norms, because a sum over all indices
 #    splits: $\sum_{i,j} |a_i b_j|^q = \sum_i |a_i|^q \cdot \sum_j |b_j|^q$. So does a maximum, if $q = \infty$.
 # 3. Thanks to balancing, every layer has sup norm at most $\mu^{1/K}$, and so $q$-norm at most $S^{1/q} \mu^{1/K}$. Each term

@@ -428,7 +428,7 @@ except ValueError as error:
 #
 # 1. Write $T = P(h)$. The tensors with the same product are $T + tZ$, for real $t$. None is zero, since a non-zero
 #    multiple of $Z$ has rank 2 and $T$ has rank 1.
-# 2. Since $\det T = 0$, we get $\det(T + tZ) = T_{00} T_{11} - (T_{01} - t)(T_{10} + t) = t\,\big(t - (T_{01} - T_{10})\big)$.
+# 2. Since $\det T = 0$, we get $\det(T + tZ) = T_{00} T_{11} - (T_{01} - t)(T_{10} + t)$, which is $t\,\big(t - (T_{01} - T_{10})\big)$.
 # 3. So the line has rank 1 at $t = 0$ and at $t = T_{01} - T_{10}$, and nowhere else. By lesson 1, each tensor of rank 1 is one class.
 # 4. The two values of $t$ coincide when $h_{0,0}\, h_{1,1} = h_{0,1}\, h_{1,0}$, which says that the layers are proportional. ∎
 #

@@ -377,7 +377,7 @@ exercises.check("sparse_sigma", sparse_sigma)
 # Our example of grazing had three layers. With two different supports, two layers are enough. Let the null
 # space be spanned by $Z$, where
 #
-# $$Z = \begin{pmatrix} 0 & 1 & -1 \\ 1 & 0 & 0 \end{pmatrix}, \qquad \mathcal S = (\{0,1\}, \{0,1\}), \qquad \mathcal S' = (\{0\}, \{0,2\}).$$
+# $$Z = \begin{pmatrix} 0 & 1 & -1 \\ 1 & 0 & 0 \end{pmatrix}, \qquad \begin{aligned} \mathcal S &= (\{0,1\}, \{0,1\}), \\ \mathcal S' &= (\{0\}, \{0,2\}). \end{aligned}$$
 #
 # Find `(h, g)`, on $\mathcal S$ and $\mathcal S'$ in that order, whose secant $T = P(h) - P(g)$ is over 1,000 times as long as its seen part.
 

@@ -181,7 +181,11 @@ eta = norm(output(spread, estimate, u) - y)
 # The spread network's response has four slots, and each holds one product of weights. Its output is
 # therefore a mixture of four delayed copies of the input:
 #
-# $$\text{output} = r_0\, u + r_1\, (u \text{ delayed by } 1) + r_2\, (u \text{ delayed by } 2) + r_3\, (u \text{ delayed by } 3),$$
+# $$\begin{aligned}
+# \text{output} = r_0\, u &+ r_1\, (u \text{ delayed by } 1) \\
+# &+ r_2\, (u \text{ delayed by } 2) \\
+# &+ r_3\, (u \text{ delayed by } 3),
+# \end{aligned}$$
 #
 # where $r = (2, 1, 6, 3)$ lists the entries of $P(h)$. Lay the four pairs end to end, and make the
 # four copies the columns of a matrix $B$. Then all the outputs together are $B\,r$. The weights
@@ -268,7 +272,7 @@ draw.angle()
 # 1. $v$ sees nothing of the truth: $v^\top P(h) = (v^\top h_0)\, h_1^\top = 0$.
 # 2. It sees this much of the estimate: $\|v^\top P(h^*)\| = \|h_0^*\| \sin\theta\, \|h_1^*\| = W \sin\theta$.
 # 3. A component is never longer than the whole. So
-#    $W \sin\theta = \|v^\top (P(h^*) - P(h))\| \le \|P(h^*) - P(h)\| \le (\delta + \eta)/\sigma$. ∎
+#    $W \sin\theta = \|v^\top (P(h^*) - P(h))\|$ $\le \|P(h^*) - P(h)\| \le (\delta + \eta)/\sigma$. ∎
 #
 # For another layer, or more layers, apply $v$ along that layer's axis of the tensor. Nothing else
 # changes. If the right-hand side is 1 or more, the statement is empty, and we say that the bar is 90°.

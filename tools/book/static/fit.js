@@ -1,16 +1,18 @@
-// Nothing is cut off unseen: a formula that cannot be broken shrinks, and all else that is too wide
-// says that it scrolls.
+// Nothing is cut off unseen: a formula that is too wide shrinks, and all else says that it scrolls.
 
 const article = document.querySelector("article");
 const SCROLLERS = ".table-wrapper, pre, .output.text_html";
 
-function shrink(formula) {
-  formula.style.fontSize = "";
-  const box = formula.parentElement.closest("div, p, li, td, th, dd");
-  const room = box.getBoundingClientRect().right - Math.max(0, box.getBoundingClientRect().left);
-  const lines = [...formula.querySelector("mjx-math").getClientRects()];
-  const width = Math.max(...lines.map((line) => line.width));
-  if (width > room + 1) formula.style.fontSize = `${Math.floor((97 * room) / width)}%`;
+// All are measured before any is changed, so that the page is laid out only twice.
+function shrink(formulas) {
+  for (const formula of formulas) formula.style.fontSize = "";
+  const shares = formulas.map((formula) => {
+    const room = formula.parentElement.closest("div, p, li, td, th, dd").clientWidth;
+    return room / formula.querySelector("mjx-math").getBoundingClientRect().width;
+  });
+  shares.forEach((share, k) => {
+    if (share > 0 && share < 1) formulas[k].style.fontSize = `${Math.floor(98 * share)}%`;
+  });
 }
 
 function hint(box) {
@@ -24,24 +26,18 @@ function hint(box) {
 }
 
 function fit() {
-  article.querySelectorAll(".math:has(mjx-math)").forEach(shrink);
+  shrink([...article.querySelectorAll(".math:has(mjx-math)")]);
   article.querySelectorAll(SCROLLERS).forEach(hint);
   document.documentElement.dataset.fitted = article.clientWidth;
 }
 
-async function start() {
+addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
   await document.fonts.ready;
-  let width = article.clientWidth;
   fit();
+  document.fonts.addEventListener("loadingdone", fit);
   article.addEventListener("toggle", fit, true);
-  addEventListener("resize", async () => {
-    if (width === article.clientWidth) return;
-    width = article.clientWidth; // a phone was turned, so lines break elsewhere
-    window.MathJax?.startup?.document.state(0, true);
-    await window.MathJax?.typesetPromise?.();
-    fit();
+  addEventListener("resize", () => {
+    if (Number(document.documentElement.dataset.fitted) !== article.clientWidth) fit();
   });
-}
-
-addEventListener("load", start);
+});

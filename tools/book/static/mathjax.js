@@ -1,4 +1,4 @@
-// MathJax's settings. A formula that is too wide is broken into lines.
+// MathJax's settings. It breaks no formula, since its breaks can mislead; fit.js shrinks them.
 
 {
   const folder = new URL("mathjax", document.currentScript.src).href;
@@ -6,7 +6,8 @@
   window.MathJax = {
     loader: { load: ["a11y/assistive-mml"] },
     output: {
-      displayOverflow: "linebreak",
+      displayOverflow: "overflow",
+      linebreaks: { inline: false },
       get fontPath() {
         return ours() ? folder : undefined;
       },
