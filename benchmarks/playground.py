@@ -1,16 +1,21 @@
-"""From input to repaint in JupyterLab: the playground, and the same figure through `interact`.
+"""From input to repaint: the playground in Lab and in the book, and its figure through `interact`.
 
-Both switch tap 2 of the Haar tree's first edge, compute the same board, and draw all of it.
+All switch tap 2 of the Haar tree's first edge, compute the same board, and draw all of it.
 """
 
+import tempfile
+import time
+from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Locator
+from playwright.sync_api import Browser, Locator
 
-from tools.browser import chromium
+from tools.book.__main__ import build
+from tools.browser import chromium, new_page, serve_files
 from tools.lab import start_lab
 
 _REPEATS, _WARM_UP = 20, 2
+_TAP, _VERDICT = "tap 2 of a → root", ".dr-pg [role=status]"
 _PLAYGROUND = """
 from deeprecover_nb.widgets import Playground
 
@@ -66,20 +71,38 @@ def _milliseconds(control: Locator, selector: str) -> list[float]:
     return times[_WARM_UP:]
 
 
+def _in_the_book(browser: Browser) -> tuple[list[float], list[float]]:
+    """The seconds until the opening case and until Python is ready, and the times of the clicks."""
+    with tempfile.TemporaryDirectory() as folder:
+        build(site := Path(folder, "book"))
+        with serve_files(site) as address, new_page(browser) as page:
+            start = time.perf_counter()
+            page.goto(address + "playground.html", wait_until="commit")
+            start_up = []
+            for selector in (_VERDICT, "#playground[aria-busy=false]"):
+                page.wait_for_function("s => document.querySelector(s)", arg=selector)
+                start_up.append(time.perf_counter() - start)
+            tap = page.get_by_role("checkbox", name=_TAP, exact=True)
+            return start_up, _milliseconds(tap, _VERDICT)
+
+
 def main() -> None:
     with chromium() as browser, start_lab(browser) as lab:
+        start_up, in_the_book = _in_the_book(browser)
         page = lab.run([_PLAYGROUND, _INTERACT])
-        tap = page.get_by_role("checkbox", name="tap 2 of a → root", exact=True)
+        tap = page.get_by_role("checkbox", name=_TAP, exact=True)
         baseline = _milliseconds(page.get_by_label("extra_tap"), ".widget-interact img")
         rows = {
             "baseline: the same figure through `interact`": baseline,
-            "the playground": _milliseconds(tap, ".dr-pg [role=status]"),
+            "the playground in JupyterLab": _milliseconds(tap, _VERDICT),
+            "the playground in the book": in_the_book,
         }
     print(f"| Click to repaint, {_REPEATS} times | Median (ms) | Slowest (ms) | Speed-up |")
     print("|---|--:|--:|--:|")
     for name, times in rows.items():
         ratio = median(baseline) / median(times)
         print(f"| {name} | {median(times):.0f} | {max(times):.0f} | {ratio:.1f} |")
+    print("\nThe book shows its case after {:.1f} s, and answers after {:.1f} s.".format(*start_up))
 
 
 if __name__ == "__main__":

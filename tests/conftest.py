@@ -29,13 +29,13 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def _lab_server(browser):
+def lab_server(browser):
     with start_lab(browser) as running:
         yield running
 
 
 @pytest.fixture
-def lab(_lab_server):
+def lab(lab_server):
     """JupyterLab: `lab.run("07")` or `lab.run([code, ...])` gives a Playwright page."""
-    yield _lab_server
-    _lab_server.close_pages()
+    yield lab_server
+    lab_server.close_pages()

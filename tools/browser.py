@@ -6,10 +6,14 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 
 import psutil
 from playwright.sync_api import Browser, Page, expect, sync_playwright
@@ -52,6 +56,26 @@ def new_page(browser: Browser, size: tuple[int, int] = (1100, 1400), dark: bool 
     )
     page.set_default_timeout(PATIENCE * 1000)
     return page
+
+
+@contextmanager
+def serve_files(folder: Path) -> Iterator[str]:
+    """Python's plain file server, with `folder` under a sub-path. Gives that folder's address."""
+
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_: object) -> None:
+            pass
+
+        def handle(self) -> None:
+            with suppress(ConnectionError):  # a page was closed while it loaded
+                super().handle()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder.parent)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/{quote(folder.name)}/"
+        finally:
+            server.shutdown()
 
 
 def free_port() -> int:

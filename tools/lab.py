@@ -75,6 +75,16 @@ class Lab:
         run_all(page)
         return page
 
+    def run_in(self, page: Page, notebook: Notebook) -> None:
+        """Run a notebook in place of a page's own, which saves loading Lab again."""
+        page.evaluate(f"{_PANEL}.sessionContext.shutdown().then(() => {_PANEL}.dispose())")
+        self._opened += 1
+        path = self._write(notebook).relative_to(self.folder).as_posix()
+        command = "path => jupyterapp.commands.execute('docmanager:open', {path}).then(() => null)"
+        page.evaluate(command, path)
+        wait_until_idle(page)
+        run_all(page)
+
     def close_pages(self) -> None:
         while self._pages:
             page = self._pages.pop()

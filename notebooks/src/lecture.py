@@ -129,7 +129,7 @@ NoisyFits()
 # A place in this table is an **index**: one choice of a tap in each layer.
 
 # %% [markdown] slide="fragment"
-# A rescaling leaves $P(h)$ as it is. And its columns and rows show both ratios.
+# A rescaling does not change $P(h)$. And its columns and rows show both ratios.
 #
 # **To recover the layers is to recover $P(h)$.**
 

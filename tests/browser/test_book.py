@@ -1,96 +1,106 @@
-"""The static site: built without warnings, then read in the browser with no network."""
+"""The static site: built without warnings, then read on a phone with no other host in reach."""
 
 import inspect
-import os
-import shutil
-import subprocess
-import sys
+import re
 from urllib.parse import unquote, urlsplit
-from urllib.request import url2pathname
 
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 import deeprecover_nb as dr
 from deeprecover_nb import symbolic, widgets
-from tools.browser import new_page
 from tools.lessons import ROOT, find_lessons
 
+pytestmark = pytest.mark.usefixtures("browser")  # so that one worker builds the book
+GUIDES = [f"docs/{path.stem}.html" for path in sorted(ROOT.glob("docs/*.md"))]
+LESSONS = [f"notebooks/{lesson.name}.html" for lesson in find_lessons()]
 
-@pytest.fixture(scope="module")
-def site(browser, tmp_path_factory):
-    if not shutil.which("npm") and not os.environ.get("CI"):
-        pytest.skip("The book needs npm, from Node.js, to work offline.")
-    folder = tmp_path_factory.mktemp("book")
-    subprocess.run([sys.executable, "-m", "tools.book", folder], cwd=ROOT, check=True)
-    return folder
+# Formulas that reach past the screen or have shrunk to half, and boxes that scroll without a word.
+CUT = """() => [
+    ...[...document.querySelectorAll("article mjx-math")].filter((formula) => {
+        const { left, right } = formula.getBoundingClientRect();
+        const size = parseFloat(getComputedStyle(formula).fontSize);
+        return !formula.closest(".table-wrapper") && (left < 0 || right > 388 || size < 9);
+    }).map((formula) => formula.dataset.latex),
+    ...[...document.querySelectorAll("article :not(mjx-container *)")].filter((box) =>
+        box.scrollWidth > box.clientWidth + 2 && getComputedStyle(box).overflowX !== "visible"
+        && !box.previousElementSibling?.matches(".dr-hint") && !box.closest(".dr-pg .more")
+    ).map((box) => box.outerHTML.slice(0, 80)),
+]"""
+BYTES = "performance.getEntries().reduce((sum, file) => sum + (file.decodedBodySize ?? 0), 0)"
 
 
-@pytest.fixture
-def page(browser):
-    with new_page(browser) as opened:
-        yield opened
+def read(path):
+    return BeautifulSoup(path.read_bytes(), "html.parser")
 
 
-def collect(page, selector, expression):
-    return page.locator(selector).evaluate_all(f"nodes => nodes.map(node => {expression})")
+@pytest.mark.parametrize(
+    "name", ["index.html", *LESSONS, "notebooks/notation.html", *GUIDES, "tools/book/api.html"]
+)
+def test_a_page_is_light_typeset_and_uncut(phone, address, name):
+    with phone(address + name) as page:
+        page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
+        page.wait_for_function("document.documentElement.dataset.fitted")
+        expect(page.locator(".dr-still")).to_have_count(0)
+        assert page.locator(".math:not(:has(mjx-container)), mjx-merror").count() == 0
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.evaluate(CUT) == []
+        assert 1e6 < page.evaluate(BYTES) < 2e6
+        assert page.workers == page.faults == []
 
 
-def test_every_page_is_typeset_and_has_no_broken_link_or_image(site, page):
-    failures, anchors, links = [], set(), set()
-    page.on("requestfailed", lambda request: failures.append(request.url))
-    for path in site.rglob("*.html"):
-        page.goto(path.as_uri())
-        page.evaluate("window.MathJax?.startup?.promise")
-        assert collect(page, ".math:not(:has(mjx-container))", "node.textContent") == [], path
-        assert collect(page, "[data-mjx-error]", "node.dataset.mjxError") == [], path
-        assert all(collect(page, "img", "node.naturalWidth")), path
-        anchors |= {(str(path), name) for name in collect(page, "[id]", "node.id")}
-        links |= set(collect(page, "a[href]", "node.href"))
-    assert failures == []
-    for link in map(urlsplit, links):
-        if link.scheme == "file":
-            target = url2pathname(link.path)
-            assert os.path.exists(target)
-            assert not link.fragment or (target, unquote(link.fragment)) in anchors
+def test_no_link_is_broken(site):
+    pages = {path: read(path) for path in site.rglob("*.html")}
+    anchors = {path: {tag["id"] for tag in page.select("[id]")} for path, page in pages.items()}
+    for path, page in pages.items():
+        for link in (urlsplit(tag["href"]) for tag in page.select("a[href]")):
+            if not link.scheme:
+                target = (path.parent / unquote(link.path)).resolve() if link.path else path
+                assert target.is_file(), path
+                assert not link.fragment or unquote(link.fragment) in anchors[target], path
 
 
 @pytest.mark.parametrize("lesson", find_lessons(), ids=lambda lesson: lesson.name)
-def test_a_lesson_keeps_its_pictures_alt_text_and_folded_solutions(site, page, lesson):
-    cells = lesson.read_saved().cells
+def test_a_lesson_keeps_its_notebook_alt_text_and_folded_solutions(site, lesson):
+    cells, page = lesson.read_saved().cells, read(site / "notebooks" / f"{lesson.name}.html")
+    download = site / "notebooks" / page.select_one("a[download]")["href"]
+    assert download.read_bytes() == lesson.saved.read_bytes()
+
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     alts = [o.metadata["image/png"]["alt"] for o in outputs if "image/png" in o.get("data", {})]
-    page.goto((site / "notebooks" / f"{lesson.name}.html").as_uri())
-    expect(page.locator("mjx-container svg").first).to_be_attached()
-    assert collect(page, ".cell_output img:not(.text_html img)", "node.alt") == alts
+    assert [image["alt"] for image in page.select(".cell_output img:not(.text_html img)")] == alts
 
-    solutions = page.locator(".cell_output details", has=page.get_by_text("Solution", exact=True))
+    folded = [summary.text for summary in page.select("details:not([open]) > summary")]
     answers = [cell.cell_type for cell in cells if "exercise" in cell.metadata.get("tags", [])]
-    assert solutions.count() == answers.count("code")
-    proofs = page.locator("details", has=page.get_by_text("Model answer", exact=True))
     projects = sum(cell.metadata.get("exercise", "").startswith("project") for cell in cells)
-    assert proofs.count() == answers.count("markdown") - projects
-    for solution in solutions.all():
-        expect(solution.locator("pre").first).to_be_hidden()
-        solution.locator("summary").click()
-        expect(solution.locator("pre").first).to_be_visible()
+    assert folded.count("Solution") == answers.count("code")
+    assert folded.count("Model answer") == answers.count("markdown") - projects
 
 
-def test_the_reference_and_the_guides_are_complete(site, page):
-    page.goto((site / "index.html").as_uri())
-    listed = collect(page, ".sidebar-tree a", "node.getAttribute('href')")
-    assert set(listed) >= {f"docs/{path.stem}.html" for path in ROOT.glob("docs/*.md")}
-    page.get_by_role("link", name="API reference").first.click()
-    page.wait_for_url("**/api.html")
+def test_the_reference_is_complete(site):
     public = {
         f"{module.__name__}.{name}"
         for module in (dr, dr.bounds, dr.examples, symbolic, widgets)
         for name in module.__all__
         if not inspect.ismodule(getattr(module, name))
     }
-    assert set(collect(page, "dt[id]", "node.id")) >= public
+    assert {tag["id"] for tag in read(site / "tools/book/api.html").select("dt[id]")} >= public
 
 
-def test_search_finds_a_lesson(site, page):
-    page.goto((site / "search.html").as_uri() + "?q=Segre")
-    expect(page.locator("#search-results a[href*='01_segre_embedding']").first).to_be_visible()
+def test_the_sidebar_lists_every_page_but_the_instructors(site):
+    listed = {link["href"] for link in read(site / "index.html").select(".sidebar-tree a")}
+    assert {*LESSONS, *GUIDES, "playground.html"} - listed == {"docs/teaching.html"}
+    assert "For instructors" in read(site / "docs/teaching.html").select_one("article").text
+
+
+def test_search_typesets_its_excerpts_and_leaves_out_the_instructors_page(phone, address):
+    with phone(address + "search.html?q=secant") as page:
+        results = page.locator("#search-results")
+        expect(results).to_contain_text("Search finished")
+        expect(results.locator("p.context")).to_have_count(results.locator("li").count())
+        expect(results.locator("mjx-container").first).to_be_visible()
+        expect(results.locator("a[href*='02_rank_one']").first).to_be_visible()
+        expect(results.locator("a[href*='teaching']")).to_have_count(0)
+        assert not re.search(r"[\\$\ue000-\uf8ff]", results.inner_text())

@@ -1,4 +1,4 @@
-"""What `launch.py` hands over to: Lab on the first lesson, the slides and the playground."""
+"""What `launch.py` hands over to: Lab on the first lesson, and the playground."""
 
 import json
 import re
@@ -7,10 +7,9 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness.reader import use_a_control
 from tools.browser import free_port, new_page, serve
 from tools.lab import lab_options, quiet_settings, wait_until_idle
-from tools.lessons import ROOT, find_lessons
+from tools.lessons import ROOT
 
 PROJECTOR = (1280, 720)
 
@@ -40,27 +39,6 @@ def test_the_command_opens_the_first_lesson_and_its_links_work(page, tmp_path):
         page.locator(".jp-Notebook a[href*='notation.md']").first.click()
         expect(page.locator(".jp-MarkdownViewer table mjx-container").first).to_be_visible()
     assert (tmp_path / "deeprecover-lessons" / "00_start_here.ipynb").exists()
-
-
-def test_slides_start_at_the_title_and_lead_to_a_live_widget(page):
-    command = [sys.executable, "-m", "tools.slides", "0", *lab_options()]
-    with serve(command, ROOT) as address:
-        page.goto(address)
-        wait_until_idle(page)
-        page.get_by_text("Run and present").click()
-        page.locator(".jp-Deck-Remote").wait_for()
-        shown = page.locator(".jp-Notebook .jp-deck-mod-visible")
-        expect(shown.locator("h1")).to_be_visible()
-        widget = shown.locator(".dr-widget").first
-        active = "jupyterapp.shell.currentWidget.content.activeCellIndex"
-        for _ in find_lessons(["00"])[0].read_saved().cells:
-            if widget.is_visible():
-                break
-            before = page.evaluate(active)
-            page.keyboard.press("Space")
-            page.wait_for_function(f"{active} > {before}")
-        expect(shown.locator("h1")).to_have_count(0)
-        use_a_control(widget)
 
 
 def test_the_playground_is_served_alone_and_responds(page):

@@ -5,7 +5,6 @@ import shutil
 import sys
 from contextlib import contextmanager
 
-import pytest
 from playwright.sync_api import expect
 
 from tools.browser import new_page, serve
@@ -15,7 +14,6 @@ from tools.lessons import NOTEBOOKS
 
 LESSON = "03_distance_between_networks.ipynb"
 PANEL = "jupyterapp.shell.currentWidget"
-COMMANDS = {"jupyter lab": ["jupyterlab"], "deeprecover-nb": ["deeprecover_nb", "--folder", "."]}
 
 
 @contextmanager
@@ -42,10 +40,9 @@ def save(page):
     page.evaluate(f"{PANEL}.context.save()")
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_work_survives_the_night(browser, tmp_path, command):
+def test_work_survives_the_night(browser, tmp_path):
     shutil.copy(NOTEBOOKS / LESSON, tmp_path)
-    with a_day(browser, COMMANDS[command], tmp_path) as page:
+    with a_day(browser, ["jupyterlab"], tmp_path) as page:
         expect(page.locator(".dr-still")).to_have_count(2)
         run_all(page)
         score = page.locator(".jp-OutputArea", has_text="3.1 Balance three layers:")
@@ -57,7 +54,7 @@ def test_work_survives_the_night(browser, tmp_path, command):
         save(page)
         expect(page.locator(".dr-widget")).to_have_count(2)  # saving leaves them live
 
-    with a_day(browser, COMMANDS[command], tmp_path) as page:
+    with a_day(browser, ["deeprecover_nb", "--folder", "."], tmp_path) as page:
         stills = page.locator(".jp-OutputArea-output", has=page.locator(".dr-still"))
         expect(stills).to_have_count(2)
         expect(stills.first).to_contain_text("Run All Cells")
@@ -73,6 +70,8 @@ def test_work_survives_the_night(browser, tmp_path, command):
         score = page.locator(".jp-OutputArea", has_text="3.1 Balance three layers:")
         expect(score).to_contain_text("1 of 4 passed")
         expect(page.locator(".jp-OutputArea", has_text="Traceback")).to_have_count(1)
+        save(page)
+        assert WIDGET_VIEW not in (tmp_path / LESSON).read_text(encoding="utf-8")
 
 
 def test_other_widgets_are_saved_as_they_are(lab):

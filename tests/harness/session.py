@@ -73,8 +73,9 @@ def run_lesson(
             code = (
                 f'{_CHECK.sub("", code)}{answer(lesson, name)}\nexercises.check("{name}", {name})'
             )
-        for _ in range(times):
-            cell.outputs = kernel.run(code)
+        for _ in range(times - 1):
+            kernel.run(f"{code}\nNone")  # so that no time goes on painting its picture
+        cell.outputs = kernel.run(code)
     return cells
 
 

@@ -84,3 +84,17 @@ def test_a_cleared_output_stops_a_wheel_but_not_an_editable_install(clone):
     assert_stops(clone, "hatchling", "build", "-t", "wheel")
     editable = run(clone, "-c", "import hatchling.build as b; print(b.build_editable('.'))")
     assert (clone / editable.stdout.strip()).is_file()
+
+
+def test_without_npm_the_book_has_stills_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    script = "import sys, pathlib; from tools.book import fetch, __main__ as book\n"
+    script += "fetch.ROOT = pathlib.Path(sys.argv[1]); sys.exit(book.build(fetch.ROOT / 'site'))"
+    built = run(ROOT, "-c", script, tmp_path)
+    assert built.returncode == 0, built.stderr
+    assert "still pictures" in built.stdout
+    for name in ("playground.html", "notebooks/07_support_playground.html"):
+        page = (tmp_path / "site" / name).read_text(encoding="utf-8")
+        assert "A still picture" in page
+        assert "data-kind" not in page
+        assert 'alt="The support playground' in page

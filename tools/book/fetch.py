@@ -62,6 +62,10 @@ def _unpack(package: str, folder: Path, *patterns: str) -> None:
         subprocess.run(command, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
         with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
             for member in archive:
-                member.name = member.name.removeprefix("package/")
-                if any(fnmatch(member.name, pattern) for pattern in patterns):
-                    archive.extract(member, folder, filter="data")
+                name = member.name.removeprefix("package/")
+                if any(fnmatch(name, p) for p in patterns) and (
+                    file := archive.extractfile(member)
+                ):
+                    target = folder / name.replace(".mjs", ".js")  # which every server knows
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    target.write_bytes(file.read())

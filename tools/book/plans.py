@@ -38,7 +38,7 @@ _STACK = {"taps": [3], "n": [26, 32]}
 PLANS = {
     "NoisyFits": Plan([{"noise": [10**e for e in _every(0.2, -2, 0)]}], 4, "again", lasting=True),
     "Rescaling": Plan([{"factor": [0.5, 1, 1.5, 2]}]),
-    "Rulings": Plan([{"x": [*_every(1, -4, 4), -0.5, 0.5], "y": _every(1, -4, 4)}]),
+    "Rulings": Plan([{"x": _every(0.5, -4, 4), "y": _every(1, -4, 4)}]),
     "TwoClasses": Plan([{"weight": _every(1, 1, 6), "product": _every(0.5, -4, 4)}]),
     "IndexTracer": Plan(
         [

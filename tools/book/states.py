@@ -15,6 +15,7 @@ import ipywidgets as ui
 import numpy as np
 from PIL import Image
 
+from deeprecover_nb.classroom.cells import digest
 from deeprecover_nb.widgets.base import LessonWidget
 from deeprecover_nb.widgets.viewer import SceneWidget
 from tools.book.plans import AS_IT_IS, PLANS, Plan
@@ -89,16 +90,26 @@ class Recorder:
         numbers = {state: k for k, state in enumerate([opening, *sorted(others, key=repr)])}
         lists: dict[str, int] = {}  # the options of a control, which few states change
         index = []
-        for state, number in numbers.items():
+        for state in numbers:
             self.go(state)
-            _write(folder / f"{number}.json", self._frame())
+            frame = self._frame()
+            file = f"{digest(frame)}.json"  # so that no cache pairs it with another build's index
+            _write(folder / file, frame)
             places, keys = zip(*map(self._place, self._dials.values()), strict=True)
             presses = {
                 button: [numbers[to] for to in self._results(state, button, 1) if to in numbers]
                 for button in self._buttons
             }
             offered = [lists.setdefault(key, len(lists)) for key in keys]
-            index.append({"at": places, "lists": offered, "draw": state.seed, "presses": presses})
+            index.append(
+                {
+                    "at": places,
+                    "lists": offered,
+                    "draw": state.seed,
+                    "presses": presses,
+                    "file": file,
+                }
+            )
         controls = [
             {"name": name, "label": control.description, "kind": _kind(control)}
             for name, control in self.widget.controls.items()

@@ -25,7 +25,7 @@ class FileBar(ui.VBox):
         send: Callable[[str, str], None],
     ) -> None:
         self._editor, self._load, self._write = editor, load, save
-        self._refresh, self._send = refresh, send
+        self._refresh, self._offer = refresh, send
         self.name = ui.Text(
             "network.json",
             description="File",
@@ -43,6 +43,7 @@ class FileBar(ui.VBox):
         self.upload.on_msg(lambda _, file, parts: self._try(lambda: self._receive(parts, **file)))
         near = [self.name, self.open_button, self.save_button, self.replace]
         super().__init__([row(*near, self.upload, self.download_button), self.message])
+        self.add_class("dr-files")
 
     def _try(self, action: Callable[[], str]) -> None:
         """Say what happened. An exception in a callback would reach only Jupyter's log."""
@@ -84,5 +85,5 @@ class FileBar(ui.VBox):
         return f"Opened {name}."
 
     def _download(self) -> str:
-        self._send(name := self._path().name, self._editor.download())
+        self._offer(name := self._path().name, self._editor.download())
         return f"Sent {name} to your browser."

@@ -3,10 +3,14 @@
 
 import { div, html } from "./board.js";
 
+let sliders = 0;
+
 // Each kind makes its input once, and returns it with a function that brings it up to date.
 const KINDS = {
   slider(use) {
-    const [input, readout] = [html("input", { type: "range", min: 0 }), html("span")];
+    const ticks = html("datalist", { id: `dr-ticks-${sliders++}` });
+    const input = html("input", { type: "range", min: 0, list: ticks.id });
+    const readout = html("span", { "aria-hidden": "true" });
     let offered = [];
     input.addEventListener("input", () => {
       readout.textContent = offered[input.value][0];
@@ -14,11 +18,12 @@ const KINDS = {
     });
     const update = ({ options, value }) => {
       offered = options;
+      ticks.replaceChildren(...options.map(([label], k) => html("option", { value: k, label })));
       input.max = options.length - 1;
       input.value = options.findIndex((option) => option[1] === value);
       input.ariaValueText = readout.textContent = options[input.value][0];
     };
-    return { input, readout, update };
+    return { input, beside: [readout, ticks], update };
   },
   choice(use) {
     const input = html("select");
@@ -47,9 +52,9 @@ const KINDS = {
 
 export function makeControls(descriptions, onUse) {
   const parts = descriptions.map(({ name, kind, label }) => {
-    const { input, readout = null, update } = KINDS[kind]((value) => onUse(name, value), label);
+    const { input, beside = [], update } = KINDS[kind]((value) => onUse(name, value), label);
     input.ariaLabel = label;
-    const element = kind === "button" ? input : html("label", { class: kind }, label, input, readout);
+    const element = kind === "button" ? input : html("label", { class: kind }, label, input, beside);
     return { input, element, update };
   });
   return {

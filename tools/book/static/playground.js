@@ -4,7 +4,7 @@ import board, { div, html } from "./board.js";
 import { makeControls } from "./controls.js";
 import { makeModel } from "./model.js";
 
-const LOADING = "Loading Python into this page (about 19 MB, once). This takes some seconds…";
+const LOADING = "Loading Python into this page (up to 19 MB, the first time)…";
 const PAGE = new URL("../playground.html", import.meta.url);
 const waiting = []; // for the worker's answers, in order
 let worker = null;
@@ -43,7 +43,7 @@ export function mountPlayground(element, first, { ownsAddress = false } = {}) {
   const number = mounted++;
   const model = makeModel({ board: first.board, note: first.note }, (tap) => send("click", tap));
   const controls = makeControls(first.controls, (name, value) => send("use", { name, value }));
-  const progress = html("div", { class: "dr-remark", "aria-live": "polite" });
+  const progress = html("div", { class: "dr-remark dr-progress", "aria-live": "polite" });
   const alerts = div("");
   const link = html("a", { href: `${PAGE}#${first.link}` }, "A link to this case");
   const noLink = html("span");
@@ -98,7 +98,6 @@ export function mountPlayground(element, first, { ownsAddress = false } = {}) {
   board.render({ model, el: view });
   if (!ownsAddress) return;
   addEventListener("hashchange", openAddress);
-  progress.classList.add("steady");
   if (location.hash.length > 1) openAddress();
   else send("start");
 }

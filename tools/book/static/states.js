@@ -61,8 +61,7 @@ function makeView(still, frame) {
 
 export async function mountStates(element, index, folder) {
   const table = new Table(index);
-  const load = async (state) =>
-    (await fetch(new URL(`${table.states.indexOf(state)}.json`, folder))).json();
+  const load = async (state) => (await fetch(new URL(state.file, folder))).json();
   const caption = html("div", { class: "dr-caption", role: "status" });
   const remark = html("div", { class: "dr-remark", "aria-live": "polite" });
   let [shown] = table.states;

@@ -1,6 +1,7 @@
 // Python, off the page's own thread. Requests are answered in the order in which they came.
 
-import { loadPyodide } from "./python/pyodide.mjs";
+import createPyodideModule from "./python/pyodide.asm.js";
+import { loadPyodide } from "./python/pyodide.js";
 
 const here = (name) => new URL(`python/${name}`, import.meta.url).href;
 
@@ -8,7 +9,8 @@ async function start() {
   const get = (name) => fetch(here(name));
   const numpy = get("numpy.json").then(async (name) => get(await name.json()));
   const archives = [numpy, get("course.zip")].map(async (file) => (await file).arrayBuffer());
-  const [python, ...files] = await Promise.all([loadPyodide({ indexURL: here("") }), ...archives]);
+  const pyodide = loadPyodide({ indexURL: here(""), createPyodideModule });
+  const [python, ...files] = await Promise.all([pyodide, ...archives]);
   for (const file of files) python.unpackArchive(file, "zip");
   return python.pyimport("bridge").answer;
 }

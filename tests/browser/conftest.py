@@ -1,0 +1,44 @@
+"""The book, built once and served as plain files. Chromium can reach no other host."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tools.browser import serve_files
+from tools.lessons import ROOT
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    if not shutil.which("npm") and not os.environ.get("CI"):
+        pytest.skip("The live book needs npm, from Node.js.")
+    folder = tmp_path_factory.mktemp("host") / "a course"
+    subprocess.run([sys.executable, "-m", "tools.book", folder], cwd=ROOT, check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def address(site):
+    with serve_files(site) as served:
+        yield served
+
+
+@pytest.fixture(scope="module")
+def phone(browser):
+    """Opens pages of 390 px that take touches. Each lists its `faults`: errors and lost files."""
+    with browser.new_context(viewport={"width": 390, "height": 844}, has_touch=True) as context:
+        context.set_default_timeout(120_000)
+
+        def visit(url):
+            page = context.new_page()
+            page.faults = faults = []
+            page.on("pageerror", faults.append)
+            page.on("requestfailed", lambda request: faults.append(request.url))
+            page.on("response", lambda answer: answer.status < 400 or faults.append(answer.url))
+            page.goto(url)
+            return page
+
+        yield visit

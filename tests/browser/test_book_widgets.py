@@ -1,0 +1,152 @@
+"""In the book, each widget does what its lesson asks, and says what the real widget would."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.harness.controls import move
+from tools.book.live import sites
+from tools.book.states import options
+from tools.lessons import find_lessons
+
+# What each lesson's text asks the reader to try: "control=text of a value", or a button.
+TRIES = {
+    "00-0": "noise=0.1; noise=0.01",
+    "01-0": "factor=0.5; negative=yes; compensate=no; negative=no; factor=1; depth=4; size=4",
+    "01-1": "size=2; depth=1; size=5; depth=5",
+    "02-0": "x=−2; x=4",
+    "02-1": "x=2; y=−3",
+    "02-2": "t=0; route=x up, y down; t=2.5; route=y down only",
+    "03-0": "weight=6; weight=1; product=1; product=−1",
+    "03-1": "depth=1; p=1; size=4; depth=5; p=∞",
+    "04-0": "network=spread; network=crowded; network=crowded, three layers; vector=1; vector=3",
+    "05-0": "i1=4: d_, tap 0; next; next; n=7; next; n=8; i1=0: aa, tap 0; next",
+    "06-0": "s2=1; s2=0.05; s2=0; s2=−0.05; s2=−1",
+    "06-1": "d=−0.001; d=0; d=0.25",
+    "08-0": "noise=0.01; noise=1; weakest=0.001; depth=4",
+    "09-0": "repair; n=26; second=1; third=1; n=32",
+    "10-0": "epoch=2000; seed=2; inputs=white noise; inputs=one tone",
+    "11-0": "trial=worst; m=4; s=4; m=16; m=32",
+    "12-0": "hand=E and F; roots=a complex pair; dilated=0, 2, 4; roots=A opposite B",
+    "13-0": "design=1, 3, 6; design=1, 2, 4; design=column, row; atom=ring",
+}
+SITES = {
+    site.name: (lesson, site)
+    for lesson in find_lessons()
+    for site in sites(lesson.saved)
+    if not site.is_playground
+}
+SHOWN = "widget => widget.querySelector('img')?.src ?? widget.querySelector('canvas').toDataURL()"
+
+
+@pytest.fixture(scope="module")
+def find(phone, address):
+    """The widget of this name, on a page that its neighbours in the lesson share."""
+    pages = {}
+
+    def found(name):
+        lesson = SITES[name][0].name
+        if lesson not in pages:
+            for page in pages.values():
+                page.close()
+            pages.clear()
+            pages[lesson] = phone(f"{address}notebooks/{lesson}.html")
+        widget = pages[lesson].locator(f".dr-live[data-name='{name}']")
+        widget.locator(".dr-caption").wait_for()
+        return widget
+
+    return found
+
+
+def use(widget, label, text=None):
+    control = widget.get_by_label(label, exact=True)
+    if text is None:
+        control.tap()
+    elif control.get_attribute("type") == "range":
+        control.fill(
+            control.evaluate("(c, t) => [...c.list.options].find(o => o.label == t).value", text)
+        )
+    elif control.get_attribute("type") == "checkbox":
+        control.set_checked(text == "yes")
+    else:
+        control.select_option(label=text)
+    expect(widget).not_to_have_attribute("aria-busy", "true")
+
+
+def caption(widget):
+    return widget.get_by_role("status").text_content()
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_a_widget_does_what_its_lesson_asks(find, name):
+    widget, real = find(name), SITES[name][1].widget()
+    opening = widget.evaluate(SHOWN)
+    for step in TRIES[name].split("; "):
+        key, _, text = step.partition("=")
+        control = real.controls[key]
+        if text:
+            move(real, key, dict(options(control))[text])
+        else:
+            control.click()
+        use(widget, control.description, text or None)
+        assert caption(widget) == re.sub("<.*?>", "", real.caption.value), step
+        expect(widget.locator(".dr-remark")).to_be_empty()
+    widget.page.wait_for_function(
+        f"([widget, before]) => ({SHOWN})(widget) !== before",
+        arg=[widget.element_handle(), opening],
+    )
+    assert widget.page.faults == []
+
+
+def test_new_trials_last_while_the_noise_moves(find):
+    widget, swapped = find("00-0"), []
+    for _ in range(3):
+        use(widget, "New trials")
+        before = caption(widget)
+        use(widget, "Noise δ", "0.01")
+        swapped.append(caption(widget))
+        use(widget, "Noise δ", "1")
+        assert caption(widget) == before
+    assert len(set(swapped)) == 3
+
+
+def test_a_scene_turns_and_keeps_its_angle_when_a_slider_moves(find):
+    widget = find("02-0")
+    canvas = widget.locator("canvas")
+    canvas.drag_to(
+        canvas, source_position={"x": 100, "y": 100}, target_position={"x": 150, "y": 100}
+    )
+    expect(canvas).to_have_attribute("data-azimuth", "95")
+    use(widget, "y (layer 1)", "−1")
+    expect(canvas).to_have_attribute("data-azimuth", "95")
+
+
+def test_random_indices_of_the_largest_tree_are_mostly_invalid(find):
+    widget, seen = find("05-0"), set()
+    for label, text in [("Tree", "packet"), ("Depth K", "4")]:
+        use(widget, label, text)
+    for _ in range(8):
+        use(widget, "Random index")
+        seen.add(caption(widget))
+    assert len(seen) == 8
+    assert all("× 16,384" in text for text in seen)
+    assert sum("invalid" in text for text in seen) >= 7
+
+
+def test_a_setting_that_was_not_drawn_moves_the_other_controls_and_says_so(find):
+    widget = find("09-0")
+    use(widget, "first dilation", "2")
+    use(widget, "taps a layer", "4")
+    expect(widget.locator(".dr-remark")).to_contain_text("also moved first dilation to 1")
+    expect(widget.get_by_label("first dilation")).to_have_attribute("aria-valuetext", "1")
+
+
+def test_a_lost_picture_puts_the_control_back(find):
+    widget = find("13-0")
+    before = caption(widget)
+    widget.page.route("**/states/**", lambda route: route.abort())
+    use(widget, "Atom", "ripple")
+    expect(widget.locator(".dr-remark")).to_contain_text("could not be loaded")
+    expect(widget.get_by_label("Atom").locator(":checked")).not_to_have_text("ripple")
+    assert caption(widget) == before

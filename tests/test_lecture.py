@@ -1,0 +1,76 @@
+"""The lecture's words, pictures and numbers. tests/browser/test_slides.py presents it."""
+
+import re
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from IPython.display import Markdown
+from matplotlib.text import Text
+
+import deeprecover_nb as dr
+from deeprecover_nb.figures.style import Picture
+from deeprecover_nb.widgets.base import LessonWidget
+from tools.lessons import LECTURE, slide_type
+
+CELLS = LECTURE.read_source().cells
+TERMS = (
+    "weights kernel taps response spread crowded rescaling ratio collide noise misfit index "
+    "lifting shift leaves root edge path valid slot support NSP witness pairs seed epoch bar cone"
+)
+
+
+@pytest.fixture(scope="module")
+def results():
+    """What each code cell shows."""
+    names, shown = {}, []
+    with patch.object(Picture, "resolution", Picture.resolution):
+        for cell in CELLS:
+            if cell.cell_type == "code" and slide_type(cell) == "skip":
+                exec(cell.source, names)
+            elif cell.cell_type == "code":
+                *before, last = re.split(r"\n(?=[\w])", cell.source)
+                exec("\n".join(before), names)
+                shown.append(eval(last, names))
+    return shown
+
+
+@pytest.mark.parametrize("term", TERMS.split())
+def test_no_term_comes_before_the_slide_that_sets_it_in_bold(term):
+    slides = []
+    for cell in CELLS:
+        if cell.cell_type == "markdown":
+            slides += [""] * (slide_type(cell) == "slide")
+            slides[-1] += cell.source
+    first = next(slide for slide in slides if re.search(rf"\b{term}", slide))
+    assert f"**{term}**" in first
+
+
+def test_the_pictures_letters_reach_18_px(results):
+    for result in results:
+        live = isinstance(result, LessonWidget)
+        if isinstance(picture := result.picture if live else result, Picture):
+            picture.png()
+            points = min(t.get_size() for t in picture.findobj(Text) if t.get_text())
+            assert points * 100 / 72 * (1.25 if live else 1.4) >= 18, picture.alt
+
+
+def test_the_verdict_blames_the_faulty_layer(results):
+    (table,) = [result.data for result in results if isinstance(result, Markdown)]
+    assert re.search(r"layer 0 .* keep it .*\n.* layer 1 \| 45\.0° .*replace it", table)
+
+
+def test_the_lifting_on_the_slides_is_the_crowded_networks():
+    text = "".join(cell.source for cell in CELLS)
+    written = [
+        np.array([row.split("&") for row in body.split(r"\\")], dtype=float)
+        for body in re.findall(r"\\begin{pmatrix}(.*?)\\end{pmatrix}", text)
+    ]
+    *_, response, lifting, products, again, hidden, zero = written
+    crowded, h = dr.conv_chain(4, [[0, 1], [0, 1]]), [[2, 1], [1, 3]]
+    assert (lifting == crowded.compact_lifting().matrix.toarray()[:4]).all()
+    assert (again == lifting).all()
+    assert (products.ravel() == dr.segre(h).ravel()).all()
+    assert (hidden.ravel() == (dr.segre(h[::-1]) - dr.segre(h)).ravel()).all()
+    assert (lifting @ products == response).all()
+    assert (lifting @ hidden == zero).all()
