@@ -8,7 +8,7 @@ usage: python3 launch.py [COMMAND] [OPTION ...]
   grade FOLDER  print a table of the exercises passed in a class's notebooks
   slides [NN]   present a lesson, or with "lecture" the 50-minute lecture; options go to JupyterLab
   playground    serve the support playground alone; options go to Voila
-  book [FOLDER] build the course as a static web site, by default in build/book
+  book [FOLDER] build the course as a web site with live widgets, by default in build/book
   binder-link   print the Binder link and badge for this clone's remote
   build [NN]    rebuild the saved notebooks from notebooks/src
   test          run ruff, mypy and pytest; options go to pytest
