@@ -104,3 +104,10 @@ def test_search_typesets_its_excerpts_and_leaves_out_the_instructors_page(phone,
         expect(results.locator("a[href*='02_rank_one']").first).to_be_visible()
         expect(results.locator("a[href*='teaching']")).to_have_count(0)
         assert not re.search(r"[\\$\ue000-\uf8ff]", results.inner_text())
+
+
+def test_a_page_from_disk_is_uncut_too_and_says_why_it_is_still(phone, site):
+    with phone((site / LESSONS[0]).as_uri()) as page:
+        page.wait_for_function("document.documentElement.dataset.fitted")
+        expect(page.locator(".dr-still")).to_contain_text("only when a web server")
+        assert page.evaluate(CUT) == page.faults == []

@@ -97,7 +97,8 @@ def _announce(app: Sphinx, config: Any) -> None:
 def setup(app: Sphinx) -> None:
     app.add_config_value("live", False, "env")
     app.set_html_assets_policy("always")  # MathJax on every page, for the search's excerpts
-    app.add_js_file("book.js", type="module")
+    for script in ("book.js", "fit.js", "search.js"):  # no modules, which need a server
+        app.add_js_file(script, loading_method="defer")
     app.connect("config-inited", _announce)
     app.connect("source-read", _add_contents)
     app.connect("doctree-read", _adapt_lesson)

@@ -1,18 +1,16 @@
-// What runs on every page of the book.
-
-import "./fit.js";
-import "./search.js";
+// Brings a lesson's widgets to life, each in place of its still picture.
 
 for (const element of document.querySelectorAll(".dr-live[data-kind]")) {
-  const folder = new URL(`states/${element.dataset.name}/`, import.meta.url);
-  fetch(new URL("index.json", folder))
-    .then(async (response) => {
-      const index = await response.json();
-      if (element.dataset.kind === "playground") {
-        (await import("./playground.js")).mountPlayground(element, index);
-      } else {
-        await (await import("./states.js")).mountStates(element, index, folder);
-      }
-    })
-    .catch(() => element.querySelector(".dr-still").append(" Its controls could not be loaded."));
+  const folder = new URL(`states/${element.dataset.name}/`, document.currentScript.src);
+  const explain = (words) => element.querySelector(".dr-still").append(` ${words}`);
+  const mount = async () => {
+    const index = await (await fetch(new URL("index.json", folder))).json();
+    if (element.dataset.kind === "playground") {
+      (await import("./playground.js")).mountPlayground(element, index);
+    } else {
+      await (await import("./states.js")).mountStates(element, index, folder);
+    }
+  };
+  if (location.protocol === "file:") explain("It moves only when a web server serves the book.");
+  else mount().catch(() => explain("Its controls could not be loaded."));
 }
