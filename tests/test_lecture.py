@@ -16,7 +16,7 @@ from tools.lessons import LECTURE, slide_type
 CELLS = LECTURE.read_source().cells
 TERMS = (
     "weights kernel taps response spread crowded rescaling ratio collide noise misfit index "
-    "lifting shift leaves root edge path valid slot support NSP witness pairs seed epoch bar cone"
+    "lifting shift leaves root edge path valid slot support NSP witness pairs seed epoch bar"
 )
 
 
@@ -56,7 +56,8 @@ def test_the_pictures_letters_reach_18_px(results):
 
 
 def test_the_verdict_blames_the_faulty_layer(results):
-    (table,) = [result.data for result in results if isinstance(result, Markdown)]
+    plain, table = [result.data for result in results if isinstance(result, Markdown)]
+    assert "at most 25°" in plain  # as lesson 10 finds
     assert re.search(r"layer 0 .* keep it .*\n.* layer 1 \| 45\.0° .*replace it", table)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -132,6 +133,8 @@ def test_saved_notebook_makes_a_talk(lesson):
     kinds = [slide_type(cell) for cell in lesson.read_saved().cells]
     assert kinds[0] == "slide"
     assert kinds.count("slide") >= 5
+    cells = [cell for cell in lesson.read_saved().cells if "Decide first" not in cell.source]
+    assert ("skip", "") not in pairwise(map(slide_type, cells))  # it would show without its text
 
 
 def test_saved_notebook_has_its_exercises(lesson):

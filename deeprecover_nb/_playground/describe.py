@@ -170,7 +170,7 @@ def _root(value: float) -> str:
     """Write the square root of a whole number."""
     if value == math.inf:
         return "∞"
-    if value.is_integer() or value > 1000:
+    if math.isclose(value, round(value)) or value > 1000:
         return f"{value:.4g}"
     return f"√{round(value**2)}"
 

@@ -35,8 +35,8 @@ def read_link(link: str) -> str | Case:
     try:
         within_limit(len(link), "characters", _ADVICE, MAX_LINK)
         link = unquote(link)
-        if link in PRESETS:
-            return link
+        if link.lower() in PRESETS:
+            return link.lower()
         if not link.startswith(_PREFIX):
             raise ValueError(
                 f"After # it needs one of {', '.join(PRESETS)}, or a case that starts with "

@@ -180,7 +180,7 @@ function draw(canvas, scene, azimuth, elevation) {
   }
   scene.dots.forEach((dot) => write(pen, dot.label, add(place(dot.at), [10, -14]), 16, "left", "bold"));
   drawKey(pen, scene);
-  write(pen, "Drag to turn, or click and use the", [560, 400], 13, "left");
+  write(pen, "Drag to turn, or Tab here and use the", [560, 400], 13, "left");
   write(pen, "arrow keys. Home turns it back.", [560, 418], 13, "left");
 }
 

@@ -184,7 +184,7 @@ for name, net in nets.items():
 # is the distance from the fitted layers to the true ones, with rescaling discounted.
 
 
-# %%
+# %% slide="skip"
 def error_of_a_fit(net, delta, rng):
     noise = rng.normal(size=4)
     data = net.impulse_responses(h)[0] + delta * noise / np.linalg.norm(noise)
@@ -201,7 +201,7 @@ rng, deltas = np.random.default_rng(0), np.geomspace(1e-6, 1, 40)
 errors = {name: [error_of_a_fit(net, delta, rng) for delta in deltas] for name, net in nets.items()}
 draw.errors(deltas, errors)
 
-# %% [markdown]
+# %% [markdown] slide="skip"
 # > **Observation (numerical evidence).** For the spread network, ten times less noise gives about
 # > ten times less error. For the crowded one, many of the fits never improve.
 

@@ -136,7 +136,7 @@ Rescaling()
 #
 # - Slide **λ**, then tick **use −λ**. Does anything on the right move?
 # - Untick **compensate in the last layer**. Which single setting now leaves $P(h)$ still?
-# - Compensate again, and raise $K$ and $S$ to 4. Sixteen weights hold 256 products in place; the picture shows a sample.
+# - Compensate again, put **λ** back to 2, and raise $K$ and $S$ to 4. Sixteen weights hold 256 products in place; the picture shows a sample.
 
 # %% [markdown] slide="slide"
 # ## Which tables can occur?

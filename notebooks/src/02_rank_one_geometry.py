@@ -314,7 +314,7 @@ exercises.check("near_w", near_w)
 # A tensor with three axes has no SVD in general, but the rulings suggest a method. Fix all layers but one. What is left is linear least squares, so solve it, and go on to the next layer. This is **alternating least squares**: a walk towards $T$ along rulings.
 
 
-# %%
+# %% slide="skip"
 def alternate(T, h0, h1, h2, sweeps=30):
     for _ in range(sweeps):
         h2 = np.einsum("ijk,i,j->k", T, h0, h1) / (h0 @ h0 * (h1 @ h1))
@@ -328,7 +328,7 @@ def alternate(T, h0, h1, h2, sweeps=30):
 #
 # **Predict.** No step can increase the error. Must every start lead to the same fit?
 
-# %%
+# %% slide="skip"
 cube = np.zeros((2, 2, 2))
 cube[0, 0, 0], cube[1, 1, 1] = 3, 2
 
@@ -341,7 +341,7 @@ print(f"dr.rank_one_fit: error {np.linalg.norm(cube - dr.segre(dr.rank_one_fit(c
 # The second start is stuck at the smaller corner. To see why, point layer 0 in the direction $u = (\cos\alpha, \sin\alpha)$ and choose everything else as well as possible. Split $T$ along its first axis into the part along $u$, which is $u \otimes (u_0 T[0] + u_1 T[1])$, and the part at right angles to $u$. The second part is lost whatever we do. The other layers must fit the blend $u_0 T[0] + u_1 T[1]$, and by Eckart–Young they keep its top singular value $s_0$ (for a vector, its norm). By Pythagoras, the error is then $(\|T\|^2 - s_0^2)^{1/2}$.
 
 
-# %%
+# %% slide="skip"
 def least_error(T, degrees):
     u = [np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]
     captured = np.linalg.norm(np.tensordot(u, T, 1), 2)
@@ -359,7 +359,7 @@ draw.valleys(angles, *errors)
 #
 # The fit is worth the trouble. Close up, the surface looks like its tangent space, so fitting discards all the noise that is perpendicular to that space. Three layers of ten weights have 28 tangent directions out of 1,000. Small noise with no preferred direction should shrink to about $\sqrt{28/1000} \approx 0.17$ of its size.
 
-# %%
+# %% slide="skip"
 rng = np.random.default_rng(2)
 clean = dr.segre(rng.standard_normal((3, 10)))
 kept = []

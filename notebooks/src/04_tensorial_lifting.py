@@ -393,7 +393,7 @@ gated
 # %% [markdown] slide="skip"
 # Another common ingredient breaks the rule that a layer is linear in its weights. Add a *skip connection*, so that layer 0 becomes $I + M_0(h_0)$, and terms appear with no weight from that layer. Our `lift` would not notice; the package's `symbolic.lifting` checks every term.
 
-# %%
+# %% slide="skip"
 assert symbolic.lifting(X, h) == A["crowded"]
 
 try:
@@ -401,7 +401,7 @@ try:
 except ValueError as error:
     print(error)
 
-# %% [markdown]
+# %% [markdown] slide="skip"
 # The remedy is to make $I$ one more basis matrix, whose weight happens to be 1.
 
 # %% [markdown] slide="skip"

@@ -336,9 +336,9 @@ IndexTracer()
 # - Change $i_1$ to `4: d_, tap 0`, and the path breaks: a cross marks each node that waits in
 #   vain. Press **Random index** a few times. How often
 #   are you lucky? Try again on the packet tree of depth 4.
-# - Step through the wavelet tree with **Next valid index**. Do you recognise how the taps make up
-#   the shift?
-# - At depth 3, lower $N$ from 8 to 7. Which indices now share a slot?
+# - Go back to the wavelet tree of depth 3, and step through it with **Next valid index**. Do you
+#   recognise how the taps make up the shift?
+# - Set $N$ to 8, and then to 7. Which indices now share a slot?
 
 # %% [markdown] slide="slide"
 # The paper names the Haar tree as a network whose products do not overlap. (Its taps appear to be

@@ -51,14 +51,14 @@ playground
 # - Click tap 2 in the first row. Some slots count 2, a path turns red, and the ringed taps show
 #   why. At the bottom are two different networks with one output. **Undo**, and try tap 8.
 # - **Reset**, and lower **N** one step at a time. When does the first slot overflow?
-# - Press **Perturb**, which moves one tap at random, then **Undo**, a few times. Some moves are
+# - **Reset** again. Press **Perturb**, which moves one tap at random, then **Undo**, a few times. Some moves are
 #   harmless. On the edge `d → root` all of them are: why?
 # - Choose the preset **db2**, a wavelet in everyday use. At what depth does it first fail?
 
 # %% [markdown] slide="skip"
 # The playground is also a Python object. After any click, `playground.network` and
 # `playground.family` (a list that holds your support) describe what is on the screen, so you can rerun this cell as you play. To
-# keep a case or pass it on, use **Save** or **Download** in the playground's last row.
+# keep a case or pass it on, use **Download**, in the playground's last row.
 
 # %% slide="skip"
 dr.check_nsp(playground.network, playground.family, per_path=True).status

@@ -652,7 +652,7 @@ exercises.progress()
 # - J. Ranieri, A. Chebira, Y. Lu and M. Vetterli, *Phase retrieval for sparse signals: uniqueness
 #   conditions*, [arXiv:1308.3058](https://arxiv.org/abs/1308.3058).
 
-# %% [markdown]
+# %% [markdown] slide="skip"
 # **Next.** [12. Twins](12_twins.ipynb) asks what is left when the NSP fails, and
 # [9. Your own network](09_your_own_network.ipynb) puts these questions to a design of yours.
 # Part 2 of [7. The support playground](07_support_playground.ipynb) takes families from

@@ -29,7 +29,7 @@ class OnASlide(Playground):
     """The playground with only those controls that cannot make it outgrow a slide."""
 
     def arrange(self):
-        self.editor.lengths = (4, 16)
+        self.editor.lengths = (4, max(8, self.network.n))
         return [row(*(self.controls[name] for name in ("n", "undo", "reset"))), self.view]
 
 
@@ -45,7 +45,9 @@ def two_runs(design):
 
 # %%
 beat = (pywt.data.ecg()[175:235] + 55) / 100
-start.monitor(beat, *(np.convolve(np.convolve(beat, stage), [2, 1]) for stage in h))
+start.monitor(
+    beat, *(np.convolve(np.convolve(beat, echo), h[0]) for echo in ([2, 0, 1], [1, 0, 3]))
+)
 
 # %% [markdown]
 # We cannot listen between the stages, and we can order only one spare part.
@@ -58,7 +60,7 @@ start.monitor(beat, *(np.convolve(np.convolve(beat, stage), [2, 1]) for stage in
 # $$2 + z, \qquad \text{where } z \text{ means “one step later”.}$$
 #
 # - We call a stage a **layer**.
-# - Its **weights** are $(2, 1)$. Together they are its **kernel**.
+# - Its **weights** are $(2, 1)$. As in image processing, we call this list its **kernel**.
 # - Its **taps** are the delays at which it has a weight: $0$ and $1$.
 
 # %% [markdown] slide="slide"
@@ -66,12 +68,12 @@ start.monitor(beat, *(np.convolve(np.convolve(beat, stage), [2, 1]) for stage in
 #
 # Layer 0 is healthy. Layer 1 is faulty, with the weights $(1, 3)$. Clap once: what comes out of both is the **response**.
 #
-# In the **spread** design, layer 1's echo is two steps late:
+# Monitors come in two designs. In the **spread** one, layer 1's echo is two steps late:
 #
 # $$(2 + z)(1 + 3z^2) = 2 + z + 6z^2 + 3z^3$$
 
 # %% [markdown] slide="fragment"
-# In the **crowded** design it is one step late:
+# In the **crowded** one it is one step late:
 #
 # $$(2 + z)(1 + 3z) = 2 + 7z + 3z^2$$
 
@@ -85,7 +87,7 @@ start.monitor(beat, *(np.convolve(np.convolve(beat, stage), [2, 1]) for stage in
 # So we ask for each layer's **ratio**, its second weight over its first. A healthy layer has $1/2$, and our faulty one has $3$.
 
 # %% [markdown] slide="fragment"
-# > **Your turn.** You know the taps. Read both ratios from the spread response $(2, 1, 6, 3)$. Then from the crowded one, $(2, 7, 3, 0)$.
+# > **Your turn.** Forget the weights. How would you get both ratios from the spread response $(2, 1, 6, 3)$? And from the crowded one, $(2, 7, 3, 0)$?
 
 # %% [markdown] slide="slide"
 # ## Was the 7 a 6 + 1, or a 1 + 6?
@@ -100,7 +102,7 @@ start.responses(
 )
 
 # %% [markdown]
-# Two products of weights **collide**, and we hear only their sum. The other reading blames the healthy layer.
+# Spread: the ratios are $1/2$ and $6/2$. Crowded: two products **collide**, and we hear only their sum. The other reading blames the healthy layer.
 
 # %% [markdown] slide="slide"
 # ## Would better data help?
@@ -122,7 +124,7 @@ NoisyFits()
 # %% [markdown] slide="slide"
 # ## List the products
 #
-# To see why, write $h$ for all the weights, and multiply one from each layer in every way.
+# What goes wrong? Write $h$ for all the weights, and multiply one from each layer in every way.
 #
 # $$P(h) = \begin{pmatrix} 2 \\ 1 \end{pmatrix} \begin{pmatrix} 1 & 3 \end{pmatrix} = \begin{pmatrix} 2 & 6 \\ 1 & 3 \end{pmatrix}$$
 #
@@ -140,7 +142,7 @@ NoisyFits()
 #
 # $$\begin{pmatrix} 2 \\ 7 \\ 3 \\ 0 \end{pmatrix} = \underbrace{\begin{pmatrix} 1 & 0 & 0 & 0 \\ 0 & 1 & 1 & 0 \\ 0 & 0 & 0 & 1 \\ 0 & 0 & 0 & 0 \end{pmatrix}}_{\textstyle \mathcal A} \begin{pmatrix} 2 \\ 6 \\ 1 \\ 3 \end{pmatrix}$$
 #
-# The matrix $\mathcal A$ is the **lifting**. It depends on the taps, and not on the weights. Any number of layers has one.
+# The matrix $\mathcal A$ is the **lifting**. It depends on the taps, and not on the weights. Deeper networks have a lifting too.
 
 # %% [markdown] slide="slide"
 # ## What the lifting cannot see
@@ -154,7 +156,7 @@ NoisyFits()
 # %% [markdown] slide="slide"
 # ## An index lands on the sum of its taps
 #
-# That sum is its **shift**. We read signals of length $N$ round a circle, so shifts count mod $N$. A collision is a repeat in the addition table.
+# That sum is its **shift**. So we can find collisions with no weights at all: they are the repeats in an addition table.
 
 # %%
 collisions.addition_tables(4, taps)
@@ -162,7 +164,7 @@ collisions.addition_tables(4, taps)
 # %% [markdown] slide="slide"
 # ## Networks can branch
 #
-# In the **Haar tree**, signals enter at the **leaves** on the right and add up at the **root**. Each **edge** has a kernel, with these taps.
+# The **Haar tree** rebuilds a signal from averages (a) and differences (d). They enter at the **leaves**, and add up at the **root**.
 
 # %%
 tree = dr.haar_tree(16, 3)
@@ -170,27 +172,34 @@ path = [number for number, edge in enumerate(tree.edges) if edge.source in ("a",
 haar.tree(tree, [path])
 
 # %% [markdown]
-# A **path**, such as the blue one, leads from a leaf to the root.
+# Each **edge** is a kernel with these taps. The blue edges form a **path**.
 
 # %% [markdown] slide="slide"
 # ## In a tree, an index lands in a slot
 #
-# An index is **valid** if its taps lie along one path. No other index reaches the output.
+# An index now picks an edge in each layer, and one of its taps. It is **valid** if those edges join up into a path. If they do not, its product never reaches the output.
 #
-# It lands in a **slot**: that leaf's response, at the shift of its taps.
+# A valid index lands in a **slot**: one shift in its leaf's response.
 #
 # $$\text{root} \xleftarrow{\textstyle\;1\;} \text{a} \xleftarrow{\textstyle\;0\;} \text{aa} \xleftarrow{\textstyle\;4\;} \text{aad} \qquad \text{lands in the slot } (\text{aad},\, 5).$$
 #
 # Two valid indices collide if they share a slot.
 
 # %% [markdown] slide="slide"
+# ## All that we can measure
+#
+# Signals have length $N$, and we read them round a circle, as the discrete Fourier transform does. So shifts count mod $N$: with $N = 16$, the taps $9$ and $8$ land on the shift $1$.
+#
+# The whole network is then one matrix, $X$. To know $X$ is to know the sum in every slot, and nothing more.
+
+# %% [markdown] slide="slide"
 # ## The question, for a whole design
 #
-# Choose which taps may carry a weight: the **support**. Write $X$ for the network's matrix, which holds the responses of all the leaves.
+# Choose which taps may carry a weight. That choice is a **support**.
 #
-# > Does $X$ give back the product at every valid index, whatever the weights are?
+# > Whatever the weights are, does $X$ give back their products along every path?
 #
-# That depends on the lifting's null space. So a yes is called the **per-path null space property**, or **NSP**.
+# That depends on the lifting's null space. So a yes is called the per-path null space property, or **NSP**.
 
 # %% [markdown] slide="slide"
 # ## Collisions decide
@@ -210,7 +219,7 @@ haar.tree(tree, [path])
 #
 # The Haar tree has the taps $\{0, 1\}$, $\{0, 2\}$ and $\{0, 4\}$ along its top path, and $N = 16$.
 #
-# They supply the binary digits of the shift. So the sums are $0, 1, \dots, 7$, once each.
+# They supply the binary digits of the shift: $0, 1, \dots, 7$, once each.
 #
 # > **Vote.** We add a tap to $\{0, 1\}$. Which is safer: $2$, next door, or $8$, far away?
 
@@ -229,10 +238,10 @@ OnASlide("crowded", brief=True)
 # %% [markdown] slide="slide"
 # ## Back to the monitor
 #
-# Nobody can clap into a monitor that is in use. We have four **pairs**: a heartbeat that went in, and the noisy output that it caused.
+# Nobody can clap into a monitor that is in use. We have four **pairs**: a heartbeat $u$ that went in, and the noisy output $y$. This monitor is spread.
 
 # %%
-u, (y, weights, _) = signals("heartbeat"), descend("spread", "heartbeat", 1)
+u, (y, weights, misfits) = signals("heartbeat"), descend("spread", "heartbeat", 1)
 training.pairs(u, y)
 
 # %% [markdown] slide="slide"
@@ -242,7 +251,7 @@ training.pairs(u, y)
 #
 # Start from random weights, drawn with some **seed**. Take a short step that lowers $\eta$, again and again. Each step is an **epoch**.
 #
-# > **Vote.** Two engineers train the crowded design on the same pairs, with different seeds. Do they reach the same misfit? Do they blame the same layer?
+# > **Vote.** Two engineers share the pairs from a *crowded* monitor, and train with different seeds. Do they reach the same misfit? Do they blame the same layer?
 
 # %% [markdown] slide="slide"
 # ## Crowded: one misfit, two verdicts
@@ -251,10 +260,10 @@ training.pairs(u, y)
 two_runs("crowded")
 
 # %% [markdown]
-# Both fit down to the noise. One replaces layer 0, and the other layer 1. More data would not help.
+# Both fit down to the noise. One engineer would replace layer 0, and the other layer 1. More data would not help.
 
 # %% [markdown] slide="slide"
-# ## Spread: they agree
+# ## Our spread monitor: they agree
 
 # %%
 two_runs("spread")
@@ -263,61 +272,91 @@ two_runs("spread")
 # But agreement is no proof. How wrong could they both be?
 
 # %% [markdown] slide="slide"
+# ## The outputs are linear in the products, too
+#
+# Lay a network's four outputs end to end. They are $B\,P(h)$, for a matrix $B$ that is made of the lifting and our inputs.
+#
+# Let $\sigma$ be its least singular value:
+#
+# $$\|B\,x\| \ge \sigma\,\|x\| \quad \text{for every } x.$$
+#
+# A collision makes $\sigma = 0$. So do inputs that are too poor, such as one pure tone.
+
+# %% [markdown] slide="slide"
 # ## From the misfit to the products
 #
-# Let $h$ be the truth, and $h^*$ our estimate. The outputs are linear in the products, too. Let $\sigma$ be the least factor by which that map stretches a vector.
+# Let $h$ be the truth, and $h^*$ our estimate, with the same taps.
 #
-# The truth's outputs are $\delta$ from the data, and ours are $\eta$ from it. So they are at most $\delta + \eta$ apart:
+# The truth's outputs are $\delta$ from the data, and ours are $\eta$ from it. So they are at most $\delta + \eta$ apart, and if $\sigma > 0$,
 #
-# $$\|P(h^*) - P(h)\| \le \frac{\delta + \eta}{\sigma}$$
-
-# %% [markdown] slide="fragment"
-# A collision makes $\sigma = 0$. So do inputs that are too poor, such as one pure tone.
+# $$\|P(h^*) - P(h)\| \le \frac{\delta + \eta}{\sigma}.$$
+#
+# Here a table of products is measured as one long vector.
 
 # %% [markdown] slide="slide"
 # ## A kernel's error is an angle
 #
-# A rescaling moves a kernel along its line. So we measure the angle $\theta$ to the true line. Here is layer 0.
+# A rescaling moves the kernel $h_0$ of layer 0 along its line. So we measure the angle $\theta$ to that line. Let $v$ be a unit vector across it.
 
 # %%
 training.angle()
 
 # %% [markdown]
-# Along $v$, the columns of $P(h)$ are zero. Those of $P(h^*)$ stick out, by $\|P(h^*)\| \sin\theta$ in all. That is part of the error in the products.
+# Then $v^\top P(h) = 0$, while $v^\top P(h^*)$ has the length $\|P(h^*)\| \sin\theta$. So the two tables are at least that far apart.
 
 # %% [markdown] slide="slide"
 # ## An error bar for every kernel
 #
-# > In a network with one path, if $\sigma > 0$ and the estimate is not zero,
-# > $$\sin\theta \le \frac{\delta + \eta}{\sigma\, \|P(h^*)\|}$$
-#
-# The largest angle that this allows is the **bar**: noise and misfit, over signal.
+# $$\sin\theta \le \frac{\delta + \eta}{\sigma\, \|P(h^*)\|}$$
+
+# %%
+estimate = weights[-1]
+design = np.stack([np.roll(u, shift, axis=1).ravel() for shift in range(4)], axis=1)
+sigma, products = np.linalg.svd(design, compute_uv=False)[-1], dr.segre(estimate)
+sine = (np.linalg.norm(NOISE) + misfits[-1]) / (sigma * np.linalg.norm(products))
+Markdown(f"For our monitor, this allows at most {np.ceil(np.degrees(np.arcsin(sine))):.0f}°.")
+
+# %% [markdown]
+# We call that angle the **bar**.
 
 # %% [markdown] slide="fragment"
-# **The proof never asked how we trained.** With the right taps and inputs, whatever makes the misfit small has found the layers.
+# **The proof never asked how we trained.** If noise and misfit are small beside the signal, any method has found the layers.
 
 # %% [markdown] slide="slide"
-# ## But we do not know the noise
+# ## Noise that we can see does no harm
 #
-# Most of it is plain to see: *no* choice of the four products can fit that part of the data. Only the rest can mislead us.
-#
-# Suppose that it is **white noise**: independent, Gaussian and equally loud at all times. Then the part that we see tells us the size of the rest.
-#
-# That gives a much narrower bar, which holds in at least 95% of such experiments. We draw it as a green **cone** round each estimated kernel.
+# The data are 256 numbers, but the range of $B$ has only 4 dimensions.
+
+# %%
+training.seen_noise()
+
+# %% [markdown]
+# What sticks out, $\eta_0$, must be noise. Only the hidden part can mislead us.
 
 # %% [markdown] slide="slide"
-# ## Watch the cones close
+# ## The noise that we see measures the rest
+#
+# Suppose that it is **white noise**: independent, Gaussian and equally loud at all times.
+#
+# Then it favours no direction. We see it in 252 directions, so we can estimate how much hides in the other 4.
+#
+# That gives a much narrower bar, with no need to know $\delta$. It holds in at least 95% of such experiments.
+
+# %% [markdown] slide="slide"
+# ## Watch the bars close
 
 # %%
 TrainingCones()
 
+# %% [markdown]
+# Dashed: the true kernels. Solid: our estimates. Green: their 95% bars.
+
 # %% [markdown] slide="slide"
 # ## The verdict
 #
-# For the spread design, from four recordings with white noise:
+# For our spread monitor, from four noisy recordings:
 
 # %%
-estimate = weights[-1]
 fit = dr.certify(dr.conv_chain(64, taps["spread"]), estimate, inputs=u, outputs=y)
 bars = np.degrees(fit.angles(confidence=0.95))
 turns = np.arctan2(*estimate.T) - np.arctan2(2, 1)
@@ -327,7 +366,10 @@ lines = [
     + ("**replace it** |" if angle > bar else "keep it |")
     for k, (angle, bar) in enumerate(zip(angles, bars, strict=True))
 ]
-Markdown("\n".join(["| | angle to a healthy kernel | bar | |", "|--|--:|--:|:--|", *lines]))
+Markdown("\n".join(["| | angle to a healthy kernel | 95% bar | |", "|--|--:|--:|:--|", *lines]))
+
+# %% [markdown]
+# For a crowded monitor, no amount of data could give this verdict.
 
 # %% [markdown] slide="slide"
 # ## What to remember
@@ -335,7 +377,7 @@ Markdown("\n".join(["| | angle to a healthy kernel | bar | |", "|--|--:|--:|:--|
 # 1. A perfect fit can have the wrong layers.
 # 2. The output is linear in the products of weights. That is the lifting.
 # 3. Collisions decide whether the products can always be recovered, and you can count them before you have any data.
-# 4. With no collision and rich inputs, a small misfit proves an error bar on every kernel.
+# 4. On one path with known taps, no collision and rich inputs, a bound on the noise turns any fit into an error bar on each kernel.
 
 # %% [markdown] slide="slide"
 # ## To take away: room for one more

@@ -23,7 +23,7 @@ CUT = """() => [
         const size = parseFloat(getComputedStyle(formula).fontSize);
         return !formula.closest(".table-wrapper") && (left < 0 || right > 388 || size < 9);
     }).map((formula) => formula.dataset.latex),
-    ...[...document.querySelectorAll("article :not(mjx-container *)")].filter((box) =>
+    ...[...document.querySelectorAll(".content, article :not(mjx-container *)")].filter((box) =>
         box.scrollWidth > box.clientWidth + 2 && getComputedStyle(box).overflowX !== "visible"
         && !box.previousElementSibling?.matches(".dr-hint") && !box.closest(".dr-pg .more")
     ).map((box) => box.outerHTML.slice(0, 80)),

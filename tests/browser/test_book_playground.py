@@ -195,8 +195,11 @@ def test_in_a_lesson_python_loads_at_the_first_touch(phone, address):
         brief, mixed = page.locator(".dr-live").all()
         expect(brief.get_by_role("status")).to_contain_text("holds")
         assert page.workers == []
-        tap(brief, 2).tap()
-        expect(brief).to_contain_text("Loading Python")
+        tap(brief, 2, "aad → aa").evaluate("t => t.scrollIntoView({behavior: 'instant'})")
+        page.mouse.wheel(0, -300)
+        tap(brief, 2, "aad → aa").tap()
+        expect(brief.get_by_text("Loading Python")).to_be_in_viewport()
+        expect(brief.locator(".headline")).to_be_in_viewport()
         expect(brief.get_by_role("status")).to_contain_text("fails")
         expect(brief.get_by_role("status")).not_to_contain_text("Definition 1")
         expect(mixed.get_by_role("status")).to_contain_text("√2")

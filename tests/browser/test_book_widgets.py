@@ -1,5 +1,6 @@
 """In the book, each widget does what its lesson asks, and says what the real widget would."""
 
+import json
 import re
 
 import pytest
@@ -25,7 +26,7 @@ TRIES = {
     "06-0": "s2=1; s2=0.05; s2=0; s2=−0.05; s2=−1",
     "06-1": "d=−0.001; d=0; d=0.25",
     "08-0": "noise=0.01; noise=1; weakest=0.001; depth=4",
-    "09-0": "repair; n=26; second=1; third=1; n=32",
+    "09-0": "repair; n=26; second=1; third=1; n=27; n=32",
     "10-0": "epoch=2000; seed=2; inputs=white noise; inputs=one tone",
     "11-0": "trial=worst; m=4; s=4; m=16; m=32",
     "12-0": "hand=E and F; roots=a complex pair; dilated=0, 2, 4; roots=A opposite B",
@@ -122,7 +123,7 @@ def test_a_scene_turns_and_keeps_its_angle_when_a_slider_moves(find):
     expect(canvas).to_have_attribute("data-azimuth", "95")
 
 
-def test_random_indices_of_the_largest_tree_are_mostly_invalid(find):
+def test_random_indices_are_mostly_invalid_and_next_reaches_every_valid_one(find):
     widget, seen = find("05-0"), set()
     for label, text in [("Tree", "packet"), ("Depth K", "4")]:
         use(widget, label, text)
@@ -133,6 +134,15 @@ def test_random_indices_of_the_largest_tree_are_mostly_invalid(find):
     assert all("× 16,384" in text for text in seen)
     assert sum("invalid" in text for text in seen) >= 7
 
+    for label, text in [("Tree", "wavelet"), ("Depth K", "3"), ("Length N", "16")]:
+        use(widget, label, text)
+    seen.clear()
+    for _ in range(22):
+        widget.get_by_label("Next valid index").dispatch_event("click")
+        expect(widget).not_to_have_attribute("aria-busy", "true")
+        seen.add(caption(widget))
+    assert len(seen) == 22
+
 
 def test_a_setting_that_was_not_drawn_moves_the_other_controls_and_says_so(find):
     widget = find("09-0")
@@ -140,6 +150,9 @@ def test_a_setting_that_was_not_drawn_moves_the_other_controls_and_says_so(find)
     use(widget, "taps a layer", "4")
     expect(widget.locator(".dr-remark")).to_contain_text("also moved first dilation to 1")
     expect(widget.get_by_label("first dilation")).to_have_attribute("aria-valuetext", "1")
+    use(widget, "taps a layer", "3")  # so a drag that passes such a setting loses nothing
+    expect(widget.get_by_label("first dilation")).to_have_attribute("aria-valuetext", "2")
+    expect(widget.locator(".dr-remark")).to_be_empty()
 
 
 def test_a_lost_picture_puts_the_control_back(find):
@@ -150,3 +163,11 @@ def test_a_lost_picture_puts_the_control_back(find):
     expect(widget.locator(".dr-remark")).to_contain_text("could not be loaded")
     expect(widget.get_by_label("Atom").locator(":checked")).not_to_have_text("ripple")
     assert caption(widget) == before
+
+
+@pytest.mark.parametrize("name", ["00-0", "09-0"])
+def test_every_press_of_a_button_was_drawn(site, browser, name):
+    states = json.loads((site / "_static/states" / name / "index.json").read_bytes())["states"]
+    presses = [results for state in states for results in state["presses"].values()]
+    assert any(presses)
+    assert [] not in presses

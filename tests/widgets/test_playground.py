@@ -207,3 +207,10 @@ def test_bad_arguments_are_named():
         Playground().toggle(0, 16)
     with pytest.raises(ValueError, match="number of the support"):
         Playground().toggle(0, 1, support=1)
+
+
+def test_a_whole_square_root_is_written_as_a_number():
+    playground = Playground()
+    for name, value in [("graph", "chain"), ("depth", 4), ("n", 2)]:
+        controls.move(playground, name, value)
+    assert playground.view.board["answers"][0]["constants"] == "γ = ∞, σ = 4"

@@ -38,7 +38,7 @@ def test_links_that_were_handed_out_still_open():
     assert read_link(HANDED_OUT) == PRESETS["haar"].case.toggled(0, (0, 2))
     assert read_link(HANDED_OUT.replace("=", "%3D")) == read_link(HANDED_OUT)
     for name in ("haar", "moved", "short", "db2", "mixed", "crowded"):
-        assert read_link(name) == name
+        assert read_link(name) == read_link(name.upper()) == name
 
 
 def test_any_case_comes_back_whole():

@@ -4,6 +4,7 @@ import argparse
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -41,6 +42,8 @@ def build(site: Path, stills: bool = False) -> int:
         (pages / ".nojekyll").touch()  # for hosts that would leave out _static
         for lesson in lessons:
             shutil.copy(lesson, pages / "notebooks")
+        wheel = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(pages)]
+        subprocess.run(wheel, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
         static = pages / "_static"
         live.write_views(static)
         if mathjax:

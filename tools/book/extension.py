@@ -10,6 +10,7 @@ import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from deeprecover_nb import __version__
 from deeprecover_nb.widgets import Playground
 from tools.book import live
 from tools.lessons import ROOT
@@ -33,13 +34,23 @@ This page gives away what the lessons ask their reader to predict.
 """
 _DOWNLOAD = """\
 <p class="dr-download"><a href="{0}.ipynb" download>Download this notebook</a> to run its code and
-have your answers checked. It needs <a href="../docs/install.html">the course installed</a>.</p>"""
+have your answers checked. It needs <a href="../{1}">the course's package</a>:
+<code>pip install</code> that file, and run <code>deeprecover-nb</code>.</p>"""
+_WHEEL = f"deeprecover_nb-{__version__}-py3-none-any.whl"
+_WELCOME = """
+<div class="admonition tip"><p class="admonition-title">Nothing to install</p><p>
+<a href="notebooks/00_start_here.html">Start with lesson 0</a>, or
+<a href="playground.html">try the playground</a>.
+The commands below are for running the notebooks yourself.
+</p></div>
+"""
 
 
 def _add_contents(app: Sphinx, page: str, source: list[str]) -> None:
     if page == _INSTRUCTORS:
         source[0] = _APART + source[0]
     if page == app.config.root_doc:
+        source[0] = source[0].replace("\n", "\n" + _WELCOME, 1)  # under the title
         for caption, entries in _CONTENTS.items():
             lines = ["```{toctree}", ":hidden:", ":glob:", f":caption: {caption}", *entries, "```"]
             source[0] += "\n\n" + "\n".join(lines) + "\n"
@@ -78,7 +89,7 @@ def _adapt_lesson(app: Sphinx, tree: nodes.document) -> None:
         if "Run ▸ Run All Cells" in paragraph.astext():  # the book has no such menu
             paragraph.parent.remove(paragraph)
     title = next(tree.findall(nodes.title))
-    title.parent.insert(title.parent.index(title) + 1, _html(_DOWNLOAD.format(path.stem)))
+    title.parent.insert(title.parent.index(title) + 1, _html(_DOWNLOAD.format(path.stem, _WHEEL)))
 
 
 def _playground_page(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:

@@ -16,8 +16,8 @@ class Plan(NamedTuple):
         Each gives every combination of these values, and of all values of the other controls.
     presses
         How many times in a row each button is pressed from each of those settings.
-    chance
-        A button that draws from the widget's `rng`. It is pressed under `presses` seeds instead.
+    chance, draws
+        A button that draws from the widget's `rng`, and under how many seeds it is pressed.
     lasting
         Whether that draw moves no control, and lasts while the controls move.
     """
@@ -25,6 +25,7 @@ class Plan(NamedTuple):
     grids: Sequence[Mapping[str, Sequence[Any]]] = ({},)
     presses: int = 1
     chance: str | None = None
+    draws: int = 0
     lasting: bool = False
 
 
@@ -33,21 +34,24 @@ def _every(step: float, low: float, high: float) -> list[float]:
 
 
 _INDEX = {f"i{k}": AS_IT_IS for k in range(4)}
-_STACK = {"taps": [3], "n": [26, 32]}
+_STACK = {"taps": [3], "n": [26, 27, 32]}
 
 PLANS = {
-    "NoisyFits": Plan([{"noise": [10**e for e in _every(0.2, -2, 0)]}], 4, "again", lasting=True),
+    "NoisyFits": Plan(
+        [{"noise": [10**e for e in _every(0.2, -2, 0)]}], chance="again", draws=4, lasting=True
+    ),
     "Rescaling": Plan([{"factor": [0.5, 1, 1.5, 2]}]),
     "Rulings": Plan([{"x": _every(0.5, -4, 4), "y": _every(1, -4, 4)}]),
     "TwoClasses": Plan([{"weight": _every(1, 1, 6), "product": _every(0.5, -4, 4)}]),
     "IndexTracer": Plan(
         [
             {"kind": ["wavelet"], "depth": [3], "n": [7, 8]},
-            {"kind": ["wavelet"], "depth": [3], "n": [4, 16], **_INDEX},
+            {"kind": ["wavelet"], "depth": [3], "n": [4], **_INDEX},
             {"n": [16], **_INDEX},
         ],
-        presses=8,
+        presses=46,  # all the valid indices of the deepest wavelet tree
         chance="random",
+        draws=8,
     ),
     "TiltedNullSpace": Plan(
         [{"s1": _every(0.25, -1, 1), "s2": [*_every(0.1, -1, 1), -0.05, 0.05]}]
@@ -55,7 +59,7 @@ PLANS = {
     "NoisyTree": Plan([{"weakest": [0.001, 0.01, 0.1, 1]}]),
     "DilatedStack": Plan(
         [
-            {"first": [1, 2], "second": [1, 2, 3], "third": [1, 4, 6, 9], **_STACK},
+            {"first": [1, 2], "second": [1, 2, 3], "third": [1, 4, 9], **_STACK},
             {"first": [1], "second": [2, 3], "third": [4, 9], "n": [16, 26, 27, 32, 64]},
         ]
     ),

@@ -30,6 +30,13 @@ class State(NamedTuple):
     seed: int | None = None
 
 
+class _Drawn(NamedTuple):
+    file: str
+    places: tuple[int | None, ...]  # of each control, among its options
+    texts: tuple[tuple[str, ...], ...]  # of those options
+    presses: dict[str, list[State] | None]
+
+
 def options(control: Any) -> list[tuple[str, Any]]:
     """Every value that a control takes, with its text."""
     if hasattr(control, "options"):
@@ -69,53 +76,59 @@ class Recorder:
         if state.seed != self._seed and self.plan.chance:
             self._press(self.plan.chance, state.seed or 0)
 
-    def states(self) -> list[State]:
-        """The opening state, the grids, and where the buttons lead from them."""
-        found = {self._opening: None}
+    def save(self, folder: Path) -> None:
+        """Draw the opening state, the grids, and where the buttons lead from them."""
+        folder.mkdir(parents=True)
+        drawn: dict[State, _Drawn] = {}
+
+        def visit(state: State, steps: int = 0) -> None:
+            if state not in drawn:
+                if len(drawn) == MOST:
+                    name = type(self.widget).__name__
+                    raise ValueError(f"{name} has over {MOST} states. Plan fewer in plans.py.")
+                drawn[state] = self._draw(state, folder)
+            for button, results in drawn[state].presses.items():
+                if steps and results and button != self.plan.chance:
+                    visit(results[0], steps - 1)
+
+        visit(self._opening)
         for grid in self.plan.grids:
             self.go(self._opening)
             for state in list(self._grid(list(self._dials), grid)):
-                found[state] = None
-                for button in self._buttons:
-                    found |= dict.fromkeys(self._results(state, button, self.plan.presses))
-                if len(found) > MOST:
-                    name = type(self.widget).__name__
-                    raise ValueError(f"{name} has over {MOST} states. Plan fewer in plans.py.")
-        return list(found)
+                visit(state, self.plan.presses)
+                for result in drawn[state].presses.get(self.plan.chance or "") or []:
+                    visit(result, 1)
+        _write(folder / "index.json", self._index(drawn))
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True)
-        opening, *others = self.states()
-        # Neighbours share their first controls, which are those that cost most to change.
-        numbers = {state: k for k, state in enumerate([opening, *sorted(others, key=repr)])}
-        lists: dict[str, int] = {}  # the options of a control, which few states change
-        index = []
-        for state in numbers:
-            self.go(state)
-            frame = self._frame()
-            file = f"{digest(frame)}.json"  # so that no cache pairs it with another build's index
-            _write(folder / file, frame)
-            places, keys = zip(*map(self._place, self._dials.values()), strict=True)
-            presses = {
-                button: [numbers[to] for to in self._results(state, button, 1) if to in numbers]
-                for button in self._buttons
+    def _index(self, drawn: dict[State, _Drawn]) -> dict[str, Any]:
+        numbers = {state: number for number, state in enumerate(drawn)}
+        lists: dict[tuple[str, ...], int] = {}  # the options of a control, which few states change
+        states = [
+            {
+                "file": each.file,
+                "at": each.places,
+                "lists": [lists.setdefault(texts, len(lists)) for texts in each.texts],
+                "draw": state.seed,
+                "presses": {
+                    button: None if ends is None else [numbers[to] for to in ends if to in numbers]
+                    for button, ends in each.presses.items()
+                },
             }
-            offered = [lists.setdefault(key, len(lists)) for key in keys]
-            index.append(
-                {
-                    "at": places,
-                    "lists": offered,
-                    "draw": state.seed,
-                    "presses": presses,
-                    "file": file,
-                }
-            )
+            for state, each in drawn.items()
+        ]
         controls = [
             {"name": name, "label": control.description, "kind": _kind(control)}
             for name, control in self.widget.controls.items()
         ]
-        texts = list(map(json.loads, lists))
-        _write(folder / "index.json", {"controls": controls, "lists": texts, "states": index})
+        return {"controls": controls, "lists": list(lists), "states": states}
+
+    def _draw(self, state: State, folder: Path) -> _Drawn:
+        self.go(state)
+        frame = self._frame()
+        file = f"{digest(frame)}.json"  # so that no cache pairs it with another build's index
+        _write(folder / file, frame)
+        places, texts = zip(*map(self._place, self._dials.values()), strict=True)
+        return _Drawn(file, places, texts, {b: self._results(state, b) for b in self._buttons})
 
     def _grid(self, names: list[str], grid: Mapping[str, Sequence[Any]]) -> Iterator[State]:
         if not names:
@@ -130,17 +143,15 @@ class Recorder:
             self._set(names[0], value)
             yield from self._grid(names[1:], grid)
 
-    def _results(self, state: State, button: str, times: int) -> Iterator[State]:
-        """Where presses lead: one after another, or under each seed for the button of chance."""
-        if button == self.plan.chance:
-            for seed in range(self.plan.presses):
-                self.go(state)
-                yield self._press(button, seed)
-        else:
+    def _results(self, state: State, button: str) -> list[State] | None:
+        """Where a press leads, under each seed for the button of chance; None if it is disabled."""
+        if self.widget.controls[button].disabled:
+            return None
+        results = []
+        for seed in range(self.plan.draws) if button == self.plan.chance else [None]:
             self.go(state)
-            for _ in range(times):
-                if not self.widget.controls[button].disabled:
-                    yield self._press(button)
+            results.append(self._press(button, seed))
+        return results
 
     def _set(self, name: str, value: Any) -> None:
         if value is not None and value != _tidy(self._dials[name].value):
@@ -157,11 +168,11 @@ class Recorder:
         return self.now()
 
     @staticmethod
-    def _place(dial: Any) -> tuple[int | None, str]:
+    def _place(dial: Any) -> tuple[int | None, tuple[str, ...]]:
         """Where a control stands among its options, and their texts."""
         texts, values = zip(*options(dial), strict=True)
         place = None if dial.layout.display == "none" else values.index(_tidy(dial.value))
-        return place, json.dumps(texts)
+        return place, texts
 
     def _frame(self) -> dict[str, Any]:
         widget = self.widget

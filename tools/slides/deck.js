@@ -58,7 +58,7 @@ class Deck {
   }
 
   count(ended = false) {
-    const more = ended ? "The end. Esc leaves · " : this.below > 12 ? "more ↓ · " : "";
+    const more = ended ? "The end. Esc leaves · " : this.below > 2 ? "more ↓ · " : "";
     this.number.textContent = `${more}${this.steps[this.at].slide} / ${this.steps.at(-1).slide}`;
   }
 
@@ -80,7 +80,8 @@ class Deck {
     document.activeElement.blur();
     this.tabbed = false;
     const hidden = way > 0 ? this.below : this.stage.scrollTop;
-    if (hidden > 12) this.stage.scrollTop += 0.8 * way * this.stage.clientHeight;
+    const share = hidden < 0.9 * this.stage.clientHeight ? 1 : 0.7; // so that no sliver is left
+    if (hidden > 2) this.stage.scrollTop += share * way * this.stage.clientHeight;
     else if (this.steps[this.at + way]) this.show(this.at + way);
     else this.count(way > 0);
   }
@@ -90,7 +91,7 @@ class Deck {
     const { key, target, shiftKey } = event;
     if (target.closest(".jp-Dialog") || event.ctrlKey || event.metaKey || event.altKey) return;
     this.tabbed ||= key === "Tab";
-    const editing = target.closest(".cm-editor, input[type=text], [contenteditable=true]");
+    const editing = target.closest(".cm-editor, input[type=text]");
     const typing = editing || (this.tabbed && target.closest(".dr-widget"));
     const way = ALWAYS[key] ?? (typing ? 0 : UNLESS_TYPING[key]);
     if (key === "Escape") this.leave();

@@ -35,7 +35,7 @@ class Table {
   describe(state) {
     return this.controls.map((control) => {
       const k = this.dials.indexOf(control);
-      if (k < 0) return { ...control, disabled: !state.presses[control.name].length };
+      if (k < 0) return { ...control, disabled: !state.presses[control.name] };
       const places = [...new Set(this.peers(state, k).map(({ at }) => at[k]))].sort((a, b) => a - b);
       const options = places.map((place) => [this.lists[state.lists[k]][place], place]);
       const [value, disabled] = [state.at[k], options.length < 2];
@@ -66,6 +66,7 @@ export async function mountStates(element, index, folder) {
   const remark = html("div", { class: "dr-remark", "aria-live": "polite" });
   let [shown] = table.states;
   let wanted = shown;
+  let origin = null; // where a control began to move, so that passing a value loses nothing
   let turn = 0; // of the draws that a button of chance goes through
   const first = await load(shown);
   const still = element.querySelector("img");
@@ -99,12 +100,16 @@ export async function mountStates(element, index, folder) {
     const k = table.dials.findIndex((dial) => dial.name === name);
     if (k < 0) {
       const results = wanted.presses[name];
-      return results.length && go(table.states[results[++turn % results.length]]);
+      origin = null;
+      if (results?.length) return go(table.states[results[++turn % results.length]]);
+      return (remark.textContent = "The book does not hold that step. The notebook does.");
     }
-    const state = table.nearest(wanted, k, Number(value));
+    if (origin?.k !== k) origin = { k, from: wanted };
+    const { from } = origin;
+    const state = table.nearest(from, k, Number(value));
     const moved = table.dials.flatMap(({ label }, j) =>
-      j !== k && state.lists[j] === wanted.lists[j] && state.at[j] !== wanted.at[j] &&
-      state.at[j] !== null && wanted.at[j] !== null
+      j !== k && state.lists[j] === from.lists[j] && state.at[j] !== from.at[j] &&
+      state.at[j] !== null && from.at[j] !== null
         ? `${label} to ${table.text(state, j)}`
         : [],
     );
