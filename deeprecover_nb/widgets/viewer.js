@@ -3,6 +3,7 @@
 
 const CELLS = 32;
 const [WIDTH, HEIGHT] = [800, 460];
+const NARROW = 560; // the scene alone. In less room than this, the key goes under it.
 const CENTRE = [290, 226];
 const RADIUS = 226;
 const LIGHT = [-0.48, 0.64, 0.6];
@@ -142,25 +143,27 @@ function drawAxes(pen, scene, camera) {
   });
 }
 
-function drawKey(pen, scene) {
-  write(pen, scene.title, [560, 100], 15, "left", "bold");
-  const named = [...scene.patches, ...scene.lines].filter((item) => item.name);
-  [...new Map(named.map((item) => [item.name, item])).values()].forEach((item, row) => {
-    const [y, width] = [136 + 28 * row, item.width ?? 16];
+function drawKey(pen, title, entries, [x, top], size) {
+  write(pen, title, [x, top], size, "left", "bold");
+  entries.forEach((item, row) => {
+    const [y, width] = [top + 36 + 28 * row, item.width ?? 16];
     pen.fillStyle = item.colour;
-    pen.fillRect(560, y - width / 2, 26, width);
-    write(pen, item.name, [596, y], 15, "left");
+    pen.fillRect(x, y - width / 2, 26, width);
+    write(pen, item.name, [x + 36, y], size, "left");
   });
 }
 
-function draw(canvas, scene, azimuth, elevation) {
+function draw(canvas, scene, azimuth, elevation, narrow) {
+  const named = [...scene.patches, ...scene.lines].filter((item) => item.name);
+  const entries = [...new Map(named.map((item) => [item.name, item])).values()];
+  const size = narrow ? [NARROW, HEIGHT + 50 + 28 * entries.length] : [WIDTH, HEIGHT];
   const sharpness = Math.min(window.devicePixelRatio || 1, 3);
-  [canvas.width, canvas.height] = times(sharpness, [WIDTH, HEIGHT]);
+  [canvas.width, canvas.height] = times(sharpness, size);
   const pen = canvas.getContext("2d", { alpha: false });
   pen.scale(sharpness, sharpness);
   Object.assign(pen, { lineCap: "round", lineJoin: "round", textBaseline: "middle" });
   pen.fillStyle = "white";
-  pen.fillRect(0, 0, WIDTH, HEIGHT);
+  pen.fillRect(0, 0, ...size);
   const camera = makeCamera(scene, azimuth, elevation);
   const place = (point) => camera.pixels(camera.inBox(point));
   drawWalls(pen, camera);
@@ -179,9 +182,14 @@ function draw(canvas, scene, azimuth, elevation) {
     paint(pen, { outline, stroke: dot.colour, width: 11 });
   }
   scene.dots.forEach((dot) => write(pen, dot.label, add(place(dot.at), [10, -14]), 16, "left", "bold"));
-  drawKey(pen, scene);
-  write(pen, "Drag to turn, or Tab here and use the", [560, 400], 13, "left");
-  write(pen, "arrow keys. Home turns it back.", [560, 418], 13, "left");
+  if (narrow) {
+    drawKey(pen, scene.title, entries, [20, HEIGHT + 20], 20);
+    write(pen, "Drag to turn", [NARROW - 10, 16], 20, "right");
+  } else {
+    drawKey(pen, scene.title, entries, [NARROW, 100], 15);
+    const hint = ["Drag to turn, or Tab here and", "use the arrow keys.", "Home turns it back."];
+    hint.forEach((line, row) => write(pen, line, [NARROW, 390 + 18 * row], 13, "left"));
+  }
 }
 
 function render({ model, el }) {
@@ -191,11 +199,11 @@ function render({ model, el }) {
   canvas.setAttribute("role", "application");
   canvas.setAttribute("aria-roledescription", "3-D view, turned by the arrow keys");
 
-  let frame = 0;
+  let [frame, narrow] = [0, false];
   function drawNow() {
     frame = 0;
     const [azimuth, elevation] = model.get("angles");
-    draw(canvas, model.get("scene"), azimuth, elevation);
+    draw(canvas, model.get("scene"), azimuth, elevation, narrow);
     canvas.setAttribute("aria-label", model.get("scene").alt);
     Object.assign(canvas.dataset, { azimuth, elevation });
   }
@@ -235,8 +243,16 @@ function render({ model, el }) {
   model.on("change:scene", redraw);
   model.on("change:angles", redraw);
   canvas.addEventListener("contextrestored", redraw); // a browser may discard a canvas's pixels
+  const resizing = new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width) narrow = contentRect.width < NARROW; // a hidden canvas has none
+    redraw();
+  });
+  resizing.observe(canvas);
   drawNow();
-  return () => cancelAnimationFrame(frame);
+  return () => {
+    resizing.disconnect();
+    cancelAnimationFrame(frame);
+  };
 }
 
 export default { render };

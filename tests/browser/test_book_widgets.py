@@ -39,6 +39,15 @@ SITES = {
     if not site.is_playground
 }
 SHOWN = "widget => widget.querySelector('img')?.src ?? widget.querySelector('canvas').toDataURL()"
+WATCH_TEXT = """canvas => {
+    const pen = canvas.getContext("2d"), fillText = pen.fillText.bind(pen);
+    canvas.written = [];
+    pen.fillText = (text, x, y) => {
+        const right = x + pen.measureText(text).actualBoundingBoxRight;
+        canvas.written.push([text, right > canvas.width || y + 8 > canvas.height]);
+        fillText(text, x, y);
+    };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -121,6 +130,21 @@ def test_a_scene_turns_and_keeps_its_angle_when_a_slider_moves(find):
     expect(canvas).to_have_attribute("data-azimuth", "95")
     use(widget, "y (layer 1)", "−1")
     expect(canvas).to_have_attribute("data-azimuth", "95")
+
+
+@pytest.mark.parametrize("name", ["02-0", "02-1", "02-2", "06-0"])
+def test_a_scenes_key_is_whole_and_goes_under_it_on_a_phone(find, name):
+    canvas = find(name).locator("canvas")
+    canvas.evaluate(WATCH_TEXT)
+    for width, upright in [(1000, False), (390, True)]:
+        canvas.page.set_viewport_size({"width": width, "height": 844})
+        canvas.page.wait_for_function(
+            "([c, upright]) => (c.height > c.width) === upright",
+            arg=[canvas.element_handle(), upright],
+        )
+    written = canvas.evaluate("canvas => canvas.written")
+    assert {"Drag to turn", "Home turns it back."} < {text for text, _ in written}
+    assert [text for text, cut in written if cut] == []
 
 
 def test_random_indices_are_mostly_invalid_and_next_reaches_every_valid_one(find):

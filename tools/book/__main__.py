@@ -43,7 +43,7 @@ def build(site: Path, stills: bool = False) -> int:
         for lesson in lessons:
             shutil.copy(lesson, pages / "notebooks")
         wheel = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(pages)]
-        subprocess.run(wheel, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(wheel, cwd=ROOT, check=True, env=os.environ | {"HATCH_QUIET": "1"})
         static = pages / "_static"
         live.write_views(static)
         if mathjax:
