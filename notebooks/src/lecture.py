@@ -296,7 +296,7 @@ two_runs("spread")
 # %% [markdown] slide="slide"
 # ## A kernel's error is an angle
 #
-# A rescaling moves the kernel $h_0$ of layer 0 along its line. So we measure the angle $\theta$ to that line. Let $v$ be a unit vector across it.
+# A rescaling moves the kernel $h_0$ of layer 0 along its line. So we measure the angle $\theta$ from our estimate $h_0^*$ to that line. Let $v$ be a unit vector across it.
 
 # %%
 training.angle()
@@ -320,7 +320,7 @@ Markdown(f"For our monitor, this allows at most {np.ceil(np.degrees(np.arcsin(si
 # We call that angle the **bar**.
 
 # %% [markdown] slide="fragment"
-# **The proof never asked how we trained.** If noise and misfit are small beside the signal, any method has found the layers.
+# **The proof never asked how we trained.** Any method has found the layers, once $\delta + \eta$ is small beside $\sigma\,\|P(h^*)\|$.
 
 # %% [markdown] slide="slide"
 # ## Noise that we can see does no harm
