@@ -182,3 +182,9 @@ def test_with_too_many_pairs_the_verdict_stands_and_gamma_is_an_interval(monkeyp
     assert verdict.status == "holds"
     assert verdict.gamma[0] < sharp <= verdict.gamma[1] < inf
     assert "too many" in verdict.reason
+
+
+def test_a_collision_names_its_leaf_only_if_there_are_several():
+    chain, tree = dr.conv_chain(4, [[0, 1], [0, 1]]), dr.haar_tree(4, 3)
+    assert "of leaf" not in dr.check_nsp(chain, per_path=True).reason
+    assert "of leaf “aa" in dr.check_nsp(tree, per_path=True).reason

@@ -93,9 +93,10 @@ def explain(net: ConvNetwork, collision: Collision) -> str:
     route = "" if edges[0] == edges[1] else ", on different paths,"
     shift, size = as_point(net.in_user_units(collision.shift)), size_text(net.in_user_units(net.n))
     return (
-        f"the taps {sums[0]} and {sums[1]}{route} both land on shift {shift} "
-        f"(mod {size}) of leaf “{collision.leaf}”"
-    ) + f" in output {as_coordinates(collision.shift)[-1] % unit}" * (unit > 1)
+        f"the taps {sums[0]} and {sums[1]}{route} both land on shift {shift} (mod {size})"
+        + f" of leaf “{collision.leaf}”" * (len(net.leaves) > 1)
+        + f" in output {as_coordinates(collision.shift)[-1] % unit}" * (unit > 1)
+    )
 
 
 def _twins(keys: Integers) -> Integers | None:
