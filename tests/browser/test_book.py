@@ -77,6 +77,7 @@ def test_a_lesson_keeps_its_notebook_alt_text_and_folded_solutions(site, lesson)
     projects = sum(cell.metadata.get("exercise", "").startswith("project") for cell in cells)
     assert folded.count("Solution") == answers.count("code")
     assert folded.count("Model answer") == answers.count("markdown") - projects
+    assert not re.search("Run All Cells|no answer yet", page.article.text)  # it has no kernel
 
 
 def test_the_reference_is_complete(site):

@@ -36,6 +36,7 @@ _DOWNLOAD = """\
 <p class="dr-download"><a href="{0}.ipynb" download>Download this notebook</a> to run its code and
 have your answers checked. It needs <a href="../{1}">the course's package</a>:
 <code>pip install</code> that file, and run <code>deeprecover-nb</code>.</p>"""
+_NEEDS_A_KERNEL = ("Run ▸ Run All Cells", ": no answer yet.")  # paragraphs that the book drops
 _WHEEL = f"deeprecover_nb-{__version__}-py3-none-any.whl"
 _WELCOME = """
 <div class="admonition tip"><p class="admonition-title">Nothing to install</p><p>
@@ -86,7 +87,7 @@ def _adapt_lesson(app: Sphinx, tree: nodes.document) -> None:
             before, after = _html(f'<div class="dr-live"{moves}>{still}'), _html("</div>")
             image.parent.replace(image, [before, image, after])
     for paragraph in list(tree.findall(nodes.paragraph)):
-        if "Run ▸ Run All Cells" in paragraph.astext():  # the book has no such menu
+        if any(words in paragraph.astext() for words in _NEEDS_A_KERNEL):
             paragraph.parent.remove(paragraph)
     title = next(tree.findall(nodes.title))
     title.parent.insert(title.parent.index(title) + 1, _html(_DOWNLOAD.format(path.stem, _WHEEL)))
