@@ -184,7 +184,8 @@ def test_with_too_many_pairs_the_verdict_stands_and_gamma_is_an_interval(monkeyp
     assert "too many" in verdict.reason
 
 
-def test_a_collision_names_its_leaf_only_if_there_are_several():
+def test_a_collision_names_its_leaf_unless_the_name_says_nothing():
     chain, tree = dr.conv_chain(4, [[0, 1], [0, 1]]), dr.haar_tree(4, 3)
     assert "of leaf" not in dr.check_nsp(chain, per_path=True).reason
     assert "of leaf “aa" in dr.check_nsp(tree, per_path=True).reason
+    assert "of leaf “input”" in dr.check_nsp(dr.ConvNetwork(2, [("input", "r", [0, 2])])).reason

@@ -94,7 +94,7 @@ def explain(net: ConvNetwork, collision: Collision) -> str:
     shift, size = as_point(net.in_user_units(collision.shift)), size_text(net.in_user_units(net.n))
     return (
         f"the taps {sums[0]} and {sums[1]}{route} both land on shift {shift} (mod {size})"
-        + f" of leaf “{collision.leaf}”" * (len(net.leaves) > 1)
+        + f" of leaf “{collision.leaf}”" * (list(net.leaves) != ["leaf"])  # a chain's stock name
         + f" in output {as_coordinates(collision.shift)[-1] % unit}" * (unit > 1)
     )
 
