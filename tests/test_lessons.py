@@ -69,25 +69,18 @@ def test_many_redraws_leak_no_figure_or_widget(kernel, cells):
     assert after["widgets"] <= before["widgets"]
 
 
-def test_solving_and_running_each_cell_twice_changes_no_result(lesson, cells):
+def test_answers_reruns_and_the_readers_style_change_no_result(lesson, cells):
+    style = {"font.family": "serif", "font.size": 20, "lines.marker": "x", "axes.grid": True}
     with fresh_kernel() as kernel:
-        again = session.run_lesson(kernel, lesson, session.solution, times=2)
+        kernel.run(f"__import__('matplotlib').rcParams.update({style})")
+        again = session.work_through(kernel, lesson)
         if names := exercise_names(lesson):
             assert kernel.evaluate("[exercise.name for exercise in exercises]") == names
             assert kernel.evaluate("sorted(exercises.passed)") == sorted(names)
     assert not changed_cells(cells, again), (
-        "These cells depend on an answer or on how often a cell ran (seed in the cell that draws)"
+        "These cells depend on an answer, on rcParams, or on how often a cell ran "
+        "(seed in the cell that draws)"
     )
-
-
-def test_junk_in_answers_and_the_readers_style_change_no_result(lesson, cells):
-    style = {"font.family": "serif", "font.size": 20, "lines.marker": "x", "axes.grid": True}
-    with fresh_kernel() as kernel:
-        kernel.run(f"__import__('matplotlib').rcParams.update({style})")
-        again = session.run_lesson(kernel, lesson, session.vandal)
-        if exercise_names(lesson):
-            assert kernel.evaluate("sorted(exercises.passed)") == []
-    assert not changed_cells(cells, again), "These cells depend on an answer"
 
 
 def test_saved_notebook_matches_its_source(lesson):

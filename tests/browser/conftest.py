@@ -1,4 +1,4 @@
-"""The book, built once and served as plain files. Chromium can reach no other host."""
+"""The book, built once and served as plain files, and a shared page of JupyterLab."""
 
 import os
 import shutil
@@ -42,3 +42,15 @@ def phone(browser):
             return page
 
         yield visit
+
+
+@pytest.fixture(scope="module")
+def run(lab_server):
+    """Like `lab.run`, but a module's tests share one 1280×720 page. Do not mix it with `lab`."""
+    page = lab_server.open([""], size=(1280, 720))
+
+    def run_notebook(notebook):
+        lab_server.run_in(page, notebook)
+        return page
+
+    return run_notebook

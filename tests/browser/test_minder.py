@@ -26,8 +26,8 @@ CONTROLS = [
 ]
 
 
-def test_typing_in_a_control_never_edits_the_notebook_and_labs_own_keys_work(lab):
-    page = lab.run(CELLS, size=(1280, 720))
+def test_typing_in_a_control_never_edits_the_notebook_and_labs_own_keys_work(run):
+    page = run(CELLS)
     scroller = page.locator(".jp-NotebookPanel .jp-WindowedPanel-outer")
     sources = f"{PANEL}.content.model.toJSON().cells.map(cell => [cell.cell_type, cell.source])"
     before = page.evaluate(sources)
@@ -57,8 +57,8 @@ def test_typing_in_a_control_never_edits_the_notebook_and_labs_own_keys_work(lab
         expect(page.locator(".dr-widget[data-lm-suppress-shortcuts]")).to_have_count(3)
 
 
-def test_a_live_picture_has_alt_text_that_follows_it(lab):
-    page = lab.run(CELLS[2:3])
+def test_a_live_picture_has_alt_text_that_follows_it(run):
+    page = run(CELLS[2:3])
     picture = page.locator(".dr-widget img")
     expect(picture).to_have_attribute("alt", re.compile(".{20}"))
     before = picture.get_attribute("alt")
@@ -67,8 +67,8 @@ def test_a_live_picture_has_alt_text_that_follows_it(lab):
 
 
 @pytest.mark.parametrize("end", ["session.kernel.restart()", "shutdown()"])
-def test_a_widget_says_that_its_kernel_is_gone(lab, end):
-    page = lab.run(CELLS[:1])
+def test_a_widget_says_that_its_kernel_is_gone(run, end):
+    page = run(CELLS[:1])
     widget = page.locator(".dr-widget")
     expect(widget.locator("[role=status]")).to_be_visible()
     page.evaluate(f"{PANEL}.sessionContext.{end}")
@@ -76,8 +76,8 @@ def test_a_widget_says_that_its_kernel_is_gone(lab, end):
     expect(widget.locator("[role=status]")).to_be_hidden()
 
 
-def test_a_verdict_is_hidden_while_the_kernel_does_not_answer(lab, tmp_path):
-    page, flag = lab.run(CELLS[:1]), tmp_path / "go on"
+def test_a_verdict_is_hidden_while_the_kernel_does_not_answer(run, tmp_path):
+    page, flag = run(CELLS[:1]), tmp_path / "go on"
     widget = page.locator(".dr-widget")
     code = f"import os, time\nwhile not os.path.exists({str(flag)!r}): time.sleep(0.1)"
     kernel = f"{PANEL}.sessionContext.session.kernel"

@@ -22,8 +22,8 @@ def expect_verdict(page, word):
     expect(status(page)).not_to_contain_text("fails" if word == "holds" else "holds")
 
 
-def test_a_click_breaks_the_haar_tree_and_undo_mends_it(lab):
-    page = lab.run([OPEN], size=(1280, 720))
+def test_a_click_breaks_the_haar_tree_and_undo_mends_it(run):
+    page = run([OPEN])
     expect_verdict(page, "holds")
     page.locator(".dr-widget").evaluate("widget => widget.scrollIntoView()")
     place = tap(page, 2).bounding_box()
@@ -42,8 +42,8 @@ def test_a_click_breaks_the_haar_tree_and_undo_mends_it(lab):
     expect(tap(page, 2)).not_to_be_checked()
 
 
-def test_the_keyboard_reaches_every_tap_through_one_tab_stop(lab):
-    page = lab.run([OPEN])
+def test_the_keyboard_reaches_every_tap_through_one_tab_stop(run):
+    page = run([OPEN])
     tap(page, 0).focus()
     for key in ["ArrowRight", "ArrowRight", "Space"]:
         page.keyboard.press(key)
@@ -64,11 +64,11 @@ def test_the_keyboard_reaches_every_tap_through_one_tab_stop(lab):
     expect(tap(page, 2, "a → root in S")).not_to_be_checked()
 
 
-def test_files_go_in_and_out_and_names_stay_text(lab, tmp_path):
+def test_files_go_in_and_out_and_names_stay_text(run, tmp_path):
     name = "<img src=x onerror=window.ran=1>$x$"
     net = dr.ConvNetwork(4, [("<b>a</b>", "root", [0, 1]), (name, "<b>a</b>", [0, 1])])
     dr.save_network(tmp_path / "case.json", net, h=[[2, 1], [1, 3]])
-    page = lab.run([OPEN])
+    page = run([OPEN])
     widget = page.locator(".dr-widget")
     with page.expect_file_chooser() as chooser:
         widget.get_by_role("button", name="Upload").click()
@@ -95,10 +95,10 @@ def test_files_go_in_and_out_and_names_stay_text(lab, tmp_path):
     expect_verdict(page, "holds")
 
 
-def test_a_huge_upload_is_refused_and_the_next_one_works(lab, tmp_path):
+def test_a_huge_upload_is_refused_and_the_next_one_works(run, tmp_path):
     (tmp_path / "huge.json").write_bytes(b" " * 12_000_000)
     dr.save_network(tmp_path / "case.json", dr.conv_chain(4, [[0, 1], [0, 1]]))
-    page = lab.run([OPEN])
+    page = run([OPEN])
     for name, says in [("huge.json", "Too large: 12,000,000 bytes"), ("case.json", "Opened case")]:
         with page.expect_file_chooser() as chooser:
             page.locator(".dr-widget").get_by_role("button", name="Upload").click()
@@ -107,8 +107,8 @@ def test_a_huge_upload_is_refused_and_the_next_one_works(lab, tmp_path):
     expect_verdict(page, "fails")
 
 
-def test_an_edited_preset_can_be_chosen_again(lab):
-    page = lab.run([OPEN])
+def test_an_edited_preset_can_be_chosen_again(run):
+    page = run([OPEN])
     presets = page.locator(".dr-widget select").first
     tap(page, 2).click()
     expect(presets).to_have_value("")
@@ -116,9 +116,9 @@ def test_an_edited_preset_can_be_chosen_again(lab):
     expect_verdict(page, "holds")
 
 
-def test_two_supports_on_the_longest_signal_can_be_read(lab):
+def test_two_supports_on_the_longest_signal_can_be_read(run):
     setup = "p = Playground()\np.controls['n'].value, p.controls['second'].value = 32, True\np"
-    page = lab.run([OPEN.replace("Playground()", setup)], size=(1280, 720))
+    page = run([OPEN.replace("Playground()", setup)])
     expect(page.locator(".dr-pg .slot")).to_have_count(4 * 32)
     page.locator(".dr-widget").evaluate("widget => widget.scrollIntoView()")
     for part in (page.locator(".dr-pg .slot").last, tap(page, 31, "a → root in S′")):

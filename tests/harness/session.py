@@ -3,7 +3,6 @@
 import importlib
 import re
 import sys
-from collections.abc import Callable
 
 from nbformat import NotebookNode
 
@@ -55,27 +54,27 @@ def vandal(lesson: Lesson, name: str) -> str:
     return mistake(lesson, name) + _VANDAL + _JUNK.format(name=name)
 
 
-def run_lesson(
-    kernel: Kernel,
-    lesson: Lesson,
-    answer: Callable[[Lesson, str], str] | None = None,
-    times: int = 1,
-) -> list[NotebookNode]:
-    """Run each code cell `times` times, with `answer` written just above each check.
-
-    Returns the code cells with their last outputs.
-    """
+def run_lesson(kernel: Kernel, lesson: Lesson) -> list[NotebookNode]:
+    """Run each code cell, and return the cells with their outputs."""
     cells = code_cells(lesson.read_source())
     for cell in cells:
-        code = cell.source
-        if answer and is_exercise(cell):
+        cell.outputs = kernel.run(cell.source)
+    return cells
+
+
+def work_through(kernel: Kernel, lesson: Lesson) -> list[NotebookNode]:
+    """As `run_lesson`, but each cell runs twice: an exercise as a vandal's, and then solved."""
+    cells = code_cells(lesson.read_source())
+    for cell in cells:
+        if is_exercise(cell):
             name = exercise_name(cell)
-            code = (
-                f'{_CHECK.sub("", code)}{answer(lesson, name)}\nexercises.check("{name}", {name})'
-            )
-        for _ in range(times - 1):
-            kernel.run(f"{code}\nNone")  # so that no time goes on painting its picture
-        cell.outputs = kernel.run(code)
+            question, check = _CHECK.sub("", cell.source), f'\nexercises.check("{name}", {name})'
+            for answer, passes in [(vandal, False), (solution, True)]:
+                cell.outputs = kernel.run(question + answer(lesson, name) + check)
+                assert kernel.evaluate(f"{name!r} in exercises.passed") is passes, name
+        else:
+            kernel.run(f"{cell.source}\nNone")  # so that no time goes on painting its picture
+            cell.outputs = kernel.run(cell.source)
     return cells
 
 
