@@ -14,7 +14,10 @@ def main(pytest_options: list[str]) -> int:
         "mypy": ["mypy"],
         "pytest": ["pytest", "-n", "auto", "--maxprocesses=4", *pytest_options],
     }
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # the workers fill the cores
+    environment = os.environ | {
+        "OPENBLAS_NUM_THREADS": "1",  # the workers fill the cores
+        "PYTHONDONTWRITEBYTECODE": "",  # or every kernel would compile the package again
+    }
     failed = []
     for name, command in checks.items():
         print(f"\n== {name}", flush=True)
