@@ -7,14 +7,9 @@ from tests.harness.reader import use_a_control
 from tools.lessons import find_lessons
 
 
-@pytest.fixture(scope="module")
-def page(lab_server):
-    return lab_server.open([""])
-
-
 @pytest.mark.parametrize("name", [lesson.name for lesson in find_lessons()])
-def test_widgets_render_and_respond(lab_server, page, name):
-    lab_server.run_in(page, name)
+def test_widgets_render_and_respond(run, name):
+    page = run(name)
     expect(page.locator(".jp-MarkdownOutput mjx-container").first).to_be_attached()
     assert page.locator("mjx-merror").all_inner_texts() == []
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
