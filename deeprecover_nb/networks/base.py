@@ -78,6 +78,7 @@ class Network(ABC):
     shape: tuple[int, int]
     layout: Layout
     copies = 1  # how often each number of `output` stands in X
+    applied: tuple[str, ...] = ()  # the names of a stack's layers, in the order of application
 
     @property
     def depth(self) -> int:
@@ -111,6 +112,22 @@ class Network(ABC):
 
         :meta private:
         """
+
+    def layer_names(self) -> dict[int, str]:
+        """Map each layer's number to the user's name for it, in the user's order.
+
+        :meta private:
+        """
+        if self.applied:
+            return dict(zip(reversed(range(self.depth)), self.applied, strict=True))
+        return {k: f"layer {k}" for k in range(self.depth)}
+
+    def kernel_names(self) -> dict[int, str]:
+        """Map each number in `layout.kernel` to the user's name for it, in the user's order.
+
+        :meta private:
+        """
+        return self.layer_names()
 
     def normalised(self) -> tuple[Network, Integers]:
         """Return a network with matrices of size about 1, and e: each of ours is 2^e times its own.

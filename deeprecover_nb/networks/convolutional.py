@@ -293,6 +293,21 @@ class ConvNetwork(Network):
         refuse_large_jacobian(self, mask)
         return responses.jacobian(self.wiring, h, self.layout.by_layer(mask))
 
+    def kernel_names(self) -> dict[int, str]:
+        if stack := self.stack:
+            places = sorted(enumerate(stack.kernels), key=lambda item: item[1])
+            return {
+                number: stack.names[j] + (f"[{out}, {source}]" if stack.counts[j] > 1 else "")
+                for number, (j, out, source) in places
+            }
+        if len(self.edges) == self.depth:
+            return {number: f"layer {k}" for number, (k, _) in enumerate(self.layout.spans)}
+        names = {}
+        for number, (source, target, _) in enumerate(self.edges):
+            parallel = len(self._numbers[source, target]) > 1
+            names[number] = f"{source} → {target}" + (f" (edge {number})" if parallel else "")
+        return names
+
     @property
     def channels(self) -> int:
         """How many of the samples make one of the user's.

@@ -24,15 +24,26 @@ class Edge(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """The terms in which a stack of convolutions was given, for advice to speak in."""
+    """The terms in which a stack of convolutions was given, and how its own outputs lie.
+
+    Away from the borders, and apart from a constant for each channel, sample j of the stack's own
+    output is sample j · stride of the network's. Padding and cropping on the left are in the taps.
+    """
 
     channels: int  # outputs that are interleaved along the last axis
     dilations: tuple[tuple[int, ...], ...]  # for each layer as it is applied, and each axis
     kernels: tuple[tuple[int, int, int], ...]  # edge e holds weights[j][out, in]
     shapes: tuple[tuple[int, ...], ...]  # of each layer's kernels
-    name: str  # of the user's array j, for str.format
-    strided: bool = False  # whether the dilations include the strides before them
+    names: tuple[str, ...]  # of the user's arrays
+    counts: tuple[int, ...]  # of the kernels in each, whether or not they feed the chosen output
+    stride: tuple[int, ...]  # the product of all strides, on each axis
+    extra: tuple[int, ...]  # L samples of input give (L + extra) // stride of output
     scope: str = ""  # how the user's layers differ from this network
+
+    def output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        """The spatial shape of the stack's own output, for an input of this spatial shape."""
+        axes = zip(shape, self.extra, self.stride, strict=True)
+        return tuple(max(0, (length + extra) // stride) for length, extra, stride in axes)
 
 
 @dataclass(frozen=True)

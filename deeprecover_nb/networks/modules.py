@@ -15,7 +15,6 @@ from .shifts import Point, read_size, size_text
 from .stacks import build, left_padding, per_axis, read_weights
 
 _ATTRIBUTES = ("weight", "bias", "stride", "dilation", "groups", "padding", "padding_mode")
-_NAME = "layers[{}].weight"
 
 
 def from_torch(
@@ -48,9 +47,10 @@ def from_torch(
     shifts, modules = read_size(n), ordered(layers, "layers", MAX_EDGES)
     if not modules:
         raise ValueError("layers is empty. Give at least one Conv1d or Conv2d module.")
-    arrays = read_weights(map(_weight, range(len(modules)), modules), shifts, _NAME)
+    names = tuple(f"layers[{j}].weight" for j in range(len(modules)))
+    arrays = read_weights(map(_weight, range(len(modules)), modules), shifts, names)
     axes, steps, pads, circular = len(shifts.shape), [], [], True
-    stride = (1,) * axes
+    stride, extra = (1,) * axes, np.zeros(axes, dtype=np.int64)
     for j, (module, array) in enumerate(zip(modules, arrays, strict=True)):
         dilation = per_axis(module.dilation, axes, f"layers[{j}].dilation", 1)
         padding = 0 if module.padding == "valid" else module.padding
@@ -60,14 +60,16 @@ def from_torch(
         circular &= keeps_length and (module.padding_mode == "circular" or array[0, 0].size == 1)
         steps.append(tuple(map(mul, dilation, stride)))
         pads.append(tuple(map(mul, left, stride)))
-        stride = tuple(map(mul, per_axis(module.stride, axes, f"layers[{j}].stride", 1), stride))
+        own = per_axis(module.stride, axes, f"layers[{j}].stride", 1)
+        extra += np.multiply(np.subtract(own, 1) - (0 if padding == "same" else missing), stride)
+        stride = tuple(map(mul, own, stride))
     if any(map(mod, shifts.shape, stride)):
         enough = (length + -length % s for length, s in zip(shifts.shape, stride, strict=True))
         raise ValueError(
             f"The strides multiply to {size_text(stride)}, which does not divide n = "
             f"{size_text(shifts.shape)}. Use a multiple, such as {size_text(enough)}."
         )
-    net, h = build(shifts, arrays, steps, pads, [m.groups for m in modules], output, _NAME)
+    net, h = build(shifts, arrays, steps, pads, [m.groups for m in modules], output, names)
     notes = {
         "The modules' padding is not circular, so this covers the outputs far from the borders, "
         "if n exceeds the receptive field.": not circular,
@@ -79,7 +81,7 @@ def from_torch(
     }
     assert net.stack
     scope = " ".join(filter(notes.get, notes))
-    net.stack = net.stack._replace(strided=max(stride) > 1, scope=scope)
+    net.stack = net.stack._replace(stride=stride, extra=tuple(extra.tolist()), scope=scope)
     return net, h
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any, Literal
 
@@ -80,13 +80,14 @@ def conv_stack(
     >>> net.impulse_responses(h)
     array([[2., 1., 6., 3.]])
     """
-    shifts, name = read_size(n), "weights[{}]"
-    arrays, axes = read_weights(weights, shifts, name), len(shifts.shape)
+    shifts, given = read_size(n), ordered(weights, "weights", MAX_EDGES)
+    names = tuple(f"weights[{j}]" for j in range(len(given)))
+    arrays, axes = read_weights(given, shifts, names), len(shifts.shape)
     depth = len(arrays)
     _refuse_what_does_not_fit(_each(stride, depth, "stride"), axes, bias, padding_mode)
     steps = [per_axis(d, axes, "A dilation", 1) for d in _each(dilations, depth, "dilations")]
     pads = [*map(left_padding, _each(padding, depth, "padding"), arrays, steps)]
-    return build(shifts, arrays, steps, pads, groups, output, name)
+    return build(shifts, arrays, steps, pads, groups, output, names)
 
 
 def build(
@@ -96,10 +97,10 @@ def build(
     pads: list[tuple[int, ...]],
     groups: Any,
     output: Any,
-    name: str,
+    names: tuple[str, ...],
 ) -> tuple[ConvNetwork, Layers]:
     """Wire up validated layers, from each one's dilation and left padding along each axis."""
-    counts, channels = _read_groups(arrays, groups, name), _read_output(output, len(arrays[-1]))
+    counts, channels = _read_groups(arrays, groups, names), _read_output(output, len(arrays[-1]))
     spacing, edges, kernels = len(channels), [], []
     for j in reversed(range(len(arrays))):
         outs, width, *lengths = arrays[j].shape
@@ -115,12 +116,15 @@ def build(
         channels = sorted({source for source, _, _ in links})
     net = ConvNetwork(as_point([*shifts.shape[:-1], shifts.shape[-1] * spacing]), edges)
     shapes = tuple(array.shape[2:] for array in arrays)
-    net.stack = Stack(spacing, tuple(steps), tuple(kernels), shapes, name)
+    pairs = tuple(array.shape[0] * array.shape[1] for array in arrays)
+    stride, extra = (1,) * len(shifts.shape), (0,) * len(shifts.shape)
+    net.stack = Stack(spacing, tuple(steps), tuple(kernels), shapes, names, pairs, stride, extra)
+    net.applied = names
     return net, net.parameters(arrays[j][c, i].ravel() for j, c, i in kernels)
 
 
-def read_weights(weights: Iterable[ArrayLike], shifts: Shifts, name: str) -> list[Array]:
-    """Validate the arrays. `name` formats the user's name for each."""
+def read_weights(weights: Iterable[ArrayLike], shifts: Shifts, names: Sequence[str]) -> list[Array]:
+    """Validate the arrays, which the user knows by these names."""
     arrays, edges, taps, advice = [], 0, 0, "Study a few layers or channels at a time."
     axes = len(shifts.shape)
     hints = {
@@ -128,11 +132,11 @@ def read_weights(weights: Iterable[ArrayLike], shifts: Shifts, name: str) -> lis
         1 + axes: "For one layer, give [w]." + " For signals, give one length n." * (axes - 1),
         4: "For images, give n=(H, W).",
     }
-    for j, given in enumerate(ordered(weights, "weights", MAX_EDGES)):
-        array = real_array(given, name.format(j))
+    for name, given in zip(names, weights, strict=True):
+        array = real_array(given, name)
         if array.ndim != 2 + axes:
             raise ValueError(
-                f"{name.format(j)} has shape {array.shape}, but a {axes}-D convolution has "
+                f"{name} has shape {array.shape}, but a {axes}-D convolution has "
                 f"(out, in / groups, {'rows, columns' if shifts.on_image else 'taps'}). "
                 f"{hints.get(array.ndim, '')}"
             )
@@ -183,7 +187,7 @@ def _refuse_what_does_not_fit(strides: list[Any], axes: int, bias: Any, padding_
         )
 
 
-def _read_groups(arrays: list[Array], groups: Any, name: str) -> list[int]:
+def _read_groups(arrays: list[Array], groups: Any, names: Sequence[str]) -> list[int]:
     counts = []
     for j, given in enumerate(_each(groups, len(arrays), "groups")):
         outs, width = arrays[j].shape[:2]
@@ -191,12 +195,12 @@ def _read_groups(arrays: list[Array], groups: Any, name: str) -> list[int]:
         count = max(1, arriving // width) if given is None else integer(given, "groups", 1)
         if j and count * width != arriving:
             raise ValueError(
-                f"{name.format(j - 1)} gives {arriving} channels, but {name.format(j)} takes "
+                f"{names[j - 1]} gives {arriving} channels, but {names[j]} takes "
                 f"{count} group(s) of {width}. {_ORDER}"
             )
         if outs % count:
             raise ValueError(
-                f"The {outs} output channel(s) of {name.format(j)} do not split into {count} "
+                f"The {outs} output channel(s) of {names[j]} do not split into {count} "
                 f"groups. {_ORDER}"
             )
         counts.append(count)

@@ -61,6 +61,7 @@ def both_outputs(n, layers):
         y = layer(y)
     ours = net.apply(h, np.kron(x, np.eye(1, len(y))))
     ours = np.moveaxis(ours.reshape(*x.shape[1:], len(y)), -1, 0)
+    assert net.stack.output_shape(x.shape[1:]) == y.shape[1:]
     strides = np.prod([layer.stride for layer in layers], axis=0)
     return y, ours[:, *(slice(None, None, s) for s in strides)]
 

@@ -81,7 +81,8 @@ def _dilated(net: ConvNetwork, on: Mask) -> _Proposals:
     order, what = list(range(net.depth)), "the dilations, listed from the root"
     if net.stack:
         order, what = order[::-1], "the dilations, listed as they are applied"
-        what += " and each times the strides before it" * net.stack.strided
+        if max(net.stack.stride) > 1:
+            what += " and each times the strides before it"
     axes = range(len(net.coordinates))
     old, new, taps = map(list, zip(*(_digits(net, on, order, axis) for axis in axes), strict=True))
     if new == old:
@@ -132,7 +133,7 @@ def _thinned(net: ConvNetwork, family: Family, strength: Array) -> _Proposals:
             j, out, source = net.stack.kernels[number]
             axes = np.unravel_index([*map(edge.taps.index, taps)], net.stack.shapes[j])
             last = ", ".join(f"[{_some([*a])}]" if len(a) > 1 else str(a[0]) for a in axes)
-            losses[-1] = f"{net.stack.name.format(j)}[{out}, {source}, {last}]"
+            losses[-1] = f"{net.stack.names[j]}[{out}, {source}, {last}]"
     more = f"; and others on {len(lost) - 4} more edges" if len(lost) > 4 else ""
     description = f"Drop {(on & ~kept).sum()} of the {on.sum()} taps: {'; '.join(losses)}{more}."
     yield description, *_rebuilt(net, kept, net.in_user_units(net.n), net.coordinates)
