@@ -21,6 +21,10 @@ _PLAIN = {
     "δ": "delta",
     "η": "eta",
     "ε": "epsilon",
+    "χ": "chi",
+    "²": "^2",
+    "±": "+-",
+    "°": " deg",
     "→": "->",
     "≈": "~",
     "≤": "<=",
@@ -61,6 +65,12 @@ class Explained:
 def counted(count: int, thing: str, plural: str = "") -> str:
     """A number with its noun."""
     return f"{count:,} {thing if count == 1 else plural or thing + 's'}"
+
+
+def in_words(names: list[str], most: int = 6) -> str:
+    """A list within a sentence."""
+    shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def image_html(png: str, alt: str, width: int) -> str:

@@ -25,6 +25,14 @@ def split(array: Array) -> tuple[Array, int]:
     return ldexp(array, -exponent), exponent
 
 
+def split_in_place(array: Array) -> int:
+    """`split` an array that may be too large to copy: overwrite it by its unit, and return e."""
+    exponent = math.frexp(max(array.max(), -array.min()))[1]
+    with np.errstate(under="ignore"):
+        np.ldexp(array, -exponent, out=array)
+    return exponent
+
+
 def split_each(stack: Array) -> tuple[Array, Integers]:
     """`split` each matrix of a stack on its own. One of zeros takes the others' least exponent."""
     peaks = np.abs(stack).max(axis=(1, 2))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Scalar = TypeVar("Scalar", bound=np.generic)
+
+JACOBIAN_ADVICE = (
+    "Give a family of smaller supports, or fit net.product with an optimiser of your own. "
+    "check_nsp needs no Jacobian."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +66,25 @@ class Layout:
     def by_layer(self, flat: NDArray[Scalar]) -> tuple[NDArray[Scalar], ...]:
         """Cut the last axis, which runs over all parameters, into layers (as views)."""
         return tuple(flat[..., start:stop] for start, stop in pairwise(self.starts))
+
+
+class Forward(Protocol):
+    """What a fit needs of a network: its output, less entries that are always zero, and slopes.
+
+    `values` and `slopes` take one network's weights a row. They form partial products as they
+    stand, so the weights must be of moderate size.
+    """
+
+    layout: Layout
+
+    def output(self, h: Layers) -> tuple[Array, int]:
+        """The output for weights of any size, as unit · 2^e."""
+
+    def values(self, weights: Array) -> Array:
+        """The flattened output for each row."""
+
+    def slopes(self, weights: Array, mask: Mask) -> Array:
+        """The Jacobian for each row, with a column for each parameter in `mask`."""
 
 
 class Network(ABC):
@@ -129,6 +153,13 @@ class Network(ABC):
         """
         return self.layer_names()
 
+    @abstractmethod
+    def forward(self, support: Mask) -> Forward:
+        """Return the map from weights on a support to the output.
+
+        :meta private:
+        """
+
     def normalised(self) -> tuple[Network, Integers]:
         """Return a network with matrices of size about 1, and e: each of ours is 2^e times its own.
 
@@ -147,11 +178,6 @@ def as_network(net: Any) -> Network:
     return net
 
 
-def refuse_large_jacobian(net: Network, mask: Mask) -> None:
-    """Raise if the Jacobian, or its Gram matrix, is past the limit."""
-    rows, columns = math.prod(net.shape) // net.copies, int(mask.sum())
-    advice = (
-        "Give a family of smaller supports, or fit net.product with an optimiser of your own. "
-        "check_nsp needs no Jacobian."
-    )
-    within_limit(max(rows, columns) * columns, "entries in the Jacobian", advice, 2**24)
+def refuse_large_jacobian(rows: int, mask: Mask) -> None:
+    """Raise if a Jacobian with a column for each parameter in `mask` is past the limit."""
+    within_limit(rows * int(mask.sum()), "entries in the Jacobian", JACOBIAN_ADVICE, 2**24)

@@ -30,6 +30,7 @@ from .base import Layout, Network, refuse_large_jacobian
 from .families import Support, SupportLike, support_mask
 from .graph import Edge, Stack, describe, find_levels, read_edges, wire
 from .shifts import Point, as_coordinates, as_point, read_size
+from .slots import Slots
 from .structured import StructuredNetwork
 
 if TYPE_CHECKING:
@@ -290,8 +291,14 @@ class ConvNetwork(Network):
         return ldexp(unit, exponents[:, None] - top), top
 
     def jacobian(self, h: Layers, mask: Mask) -> Array:
-        refuse_large_jacobian(self, mask)
-        return responses.jacobian(self.wiring, h, self.layout.by_layer(mask))
+        refuse_large_jacobian(self.shape[1], mask)
+        weights, matrix = np.concatenate(h), np.zeros((self.shape[1], mask.sum()))
+        slots = self.forward(mask | (weights != 0))
+        matrix[slots.numbers] = slots.slopes(weights[None], mask)[0]
+        return matrix
+
+    def forward(self, support: Mask) -> Slots:
+        return Slots(self.wiring, self.layout, support[None])
 
     def kernel_names(self) -> dict[int, str]:
         if stack := self.stack:
@@ -361,6 +368,13 @@ class ConvNetwork(Network):
 
         :meta private:
         """
+        return 1 + max(high - low for low, high in self.delays(on, taps))
+
+    def delays(self, on: Mask, taps: list[int]) -> list[tuple[int, int]]:
+        """For each node, the least and largest sum of the taps that are on, from it to the root.
+
+        :meta private:
+        """
         ranges = {self.root: (0, 0)}
         for number, tap in compress(zip(self.layout.kernel.tolist(), taps, strict=True), on):
             source, target, _ = self.edges[number]
@@ -368,7 +382,7 @@ class ConvNetwork(Network):
                 low, high = (end + tap for end in ranges[target])
                 known = ranges.get(source, (low, high))
                 ranges[source] = min(low, known[0]), max(high, known[1])
-        return 1 + max(high - low for low, high in ranges.values())
+        return list(ranges.values())
 
     def _positions(self, number: int, taps: list[Any]) -> list[int]:
         edge, start = self.edges[number], self.layout.spans[number][1].start

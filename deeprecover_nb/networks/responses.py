@@ -1,15 +1,15 @@
-"""The impulse responses of a convolutional network, and their derivative in its weights."""
+"""The impulse responses of a convolutional network, for weights of any size."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate, product
+from itertools import product
 
 import numpy as np
 
 from .._checks import within_limit
 from .._scaling import ldexp
-from .._types import Array, Integers, Layers, Mask
+from .._types import Array, Integers, Layers
 from .graph import Wiring
 
 _NOTHING = -(2**40)  # the exponent of a zero
@@ -49,24 +49,3 @@ def _convolve(layer: Wiring, signals: Array, weights: Array) -> Array:
         terms = weights[part] * signals[layer.target[part], samples]
         np.add.at(result, (layer.source[part] * n + moved).ravel(), terms.ravel())
     return result.reshape(-1, n)
-
-
-def jacobian(wiring: Sequence[Wiring], h: Layers, masks: Sequence[Mask]) -> Array:
-    """In the Fourier domain each layer is a small matrix at each frequency."""
-    shifts, leaves = wiring[0].shifts, wiring[-1].sources
-    size = shifts.size * sum(len(w.edge) + w.sources * (w.targets + leaves) for w in wiring)
-    within_limit(size, "numbers behind the Jacobian", "Use a shorter signal or fewer nodes.")
-    phases, factors = [shifts.phases(layer.offset) for layer in wiring], []
-    for layer, phase, weights in zip(wiring, phases, h, strict=True):
-        factor = np.zeros((layer.targets, layer.sources, phase.shape[1]), dtype=complex)
-        np.add.at(factor, (layer.target, layer.source), weights[:, None] * phase)
-        factors.append(factor.transpose(2, 0, 1))
-    root = np.ones((len(factors[0]), 1, 1), dtype=complex)
-    before = accumulate(factors[:-1], np.matmul, initial=root)
-    after = [*accumulate(factors[:0:-1], lambda b, a: a @ b, initial=root * np.eye(leaves))]
-    blocks = []
-    for layer, phase, kept, left in zip(wiring, phases, masks, before, strict=True):
-        arriving = left[:, 0, layer.target[kept]] * phase[kept].T
-        spectra = arriving[:, :, None] * after.pop()[:, layer.source[kept]]
-        blocks.append(shifts.ifft(spectra.transpose(1, 2, 0)))
-    return np.concatenate(blocks).reshape(-1, leaves * shifts.size).T

@@ -134,15 +134,6 @@ class Shifts:
         coordinates = np.unravel_index(self.every(), self.shape)
         return np.ravel_multi_index(coordinates, periods, "wrap").astype(np.int64)
 
-    def borders(self) -> NDArray[np.uint8]:
-        """For each shift and sample, a number that says which borders the sample crosses."""
-        crossed = np.zeros((1, 1), dtype=np.uint8)
-        for length in self.shape:
-            wraps = np.add.outer(range(length), range(length)) >= length
-            side = len(crossed) * length
-            crossed = (2 * crossed[:, None, :, None] + wraps[:, None, :]).reshape(side, side)
-        return crossed
-
     # Convolution
 
     def fft(self, signals: Array) -> NDArray[Any]:
@@ -168,13 +159,6 @@ class Shifts:
             return self.ifft(spectra)[..., samples]
         part = self._row_phases(-rows) @ spectra.reshape(*spectra.shape[:-1], *self._half)
         return np.fft.irfft(part, self.shape[1])[..., row, samples % self.shape[1]] / self.shape[0]
-
-    def phases(self, shifts: Integers) -> NDArray[Any]:
-        """The spectrum of each shift, one a row."""
-        frequencies = np.indices(self._half).reshape(len(self.shape), -1)
-        axes = zip(np.unravel_index(shifts, self.shape), frequencies, self.shape, strict=True)
-        turns = sum(np.outer(shift, frequency) % n / n for shift, frequency, n in axes)
-        return np.asarray(np.exp(-2j * np.pi * turns))
 
     def circulant(self, signals: Array) -> Array:
         """The matrix of the convolution by each signal: on images, a circulant of circulants."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -123,15 +123,36 @@ class StructuredNetwork(Network):
         return result, exponent
 
     def jacobian(self, h: Layers, mask: Mask) -> Array:
-        refuse_large_jacobian(self, mask)
-        factors = [np.tensordot(w, layer, 1) for w, layer in zip(h, self.layers, strict=True)]
+        refuse_large_jacobian(math.prod(self.shape), mask)
+        return np.asarray(self.slopes(np.concatenate(h)[None], mask)[0])
+
+    def forward(self, support: Mask) -> StructuredNetwork:
+        return self
+
+    def values(self, weights: Array) -> Array:
+        """See `Forward`.
+
+        :meta private:
+        """
+        return np.asarray(reduce(np.matmul, self._factors(weights))).reshape(len(weights), -1)
+
+    def slopes(self, weights: Array, mask: Mask) -> Array:
+        """See `Forward`.
+
+        :meta private:
+        """
+        factors, blocks = [factor[:, None] for factor in self._factors(weights)], []
         before = [None, *accumulate(factors[:-1], np.matmul)]
         after = [None, *accumulate(factors[:0:-1], lambda right, left: left @ right)]
-        blocks = []
         for left, layer, kept in zip(before, self.layers, self.layout.by_layer(mask), strict=True):
             block, right = layer[kept] if left is None else left @ layer[kept], after.pop()
-            blocks.append(block if right is None else block @ right)
-        return np.concatenate(blocks).reshape(-1, math.prod(self.shape)).T
+            block = block if right is None else block @ right
+            blocks.append(np.broadcast_to(block, (len(weights), kept.sum(), *self.shape)))
+        return np.concatenate(blocks, axis=1).reshape(len(weights), -1, math.prod(self.shape)).mT
+
+    def _factors(self, weights: Array) -> list[Array]:
+        pairs = zip(self.layout.by_layer(weights), self.layers, strict=True)
+        return [(w @ m.reshape(len(m), -1)).reshape(-1, *m.shape[1:]) for w, m in pairs]
 
     def normalised(self) -> tuple[StructuredNetwork, Integers]:
         units, powers = zip(*self._bases, strict=True)

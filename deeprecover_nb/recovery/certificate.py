@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._checks import TooLargeError, non_negative, real_array
+from .._checks import TooLargeError, non_negative
 from .._scaling import FloatRangeError, from_log2, ldexp, log2, norm
 from .._types import Array, Layers
 from ..networks.base import Network
@@ -26,7 +26,7 @@ from .data import Data, Parts
 
 @dataclass(frozen=True, eq=False)
 class Certificate:
-    """The bounds for the weights `h`, whose misfit in the data's own units is `eta`."""
+    """The bounds for the weights `h`, whose residual in the data's own units is `eta`."""
 
     net: Network
     family: Family
@@ -48,48 +48,54 @@ class Certificate:
                 return theorem5(net, h, error, self.family, p, form="course", responses=True).value
         return math.inf
 
-    def angles(self, delta: float | None, confidence: float | None) -> Array:
-        """sin θ ≤ (the most by which the tensors can differ) / (the tensors through the kernel)."""
-        if (delta is None) == (confidence is None):
-            raise TypeError(
-                "Give either delta, a bound on the norm of the noise, or confidence=0.95 if the "
-                "noise is white and Gaussian but its size is unknown."
-            )
-        hidden = self._within_delta(delta) if confidence is None else self._likely(confidence)
+    def angles(self, delta: float) -> Array:
+        """The angles for noise of norm at most δ, which the data must not refute."""
+        most, seen = self._in_units(delta) + self._doubt, self._parts.outside
+        return self._angles(math.sqrt(most - seen) * math.sqrt(most + seen))
+
+    def refutes(self, delta: float) -> float:
+        """The norm of the data that no network explains, if that is above δ; or else 0."""
+        refuted = self._in_units(delta) + self._doubt < self._parts.outside
+        return float(ldexp(self._parts.outside, self._exponent)) if refuted else 0.0
+
+    def likely_angles(self, confidence: float) -> Array:
+        """The angles for white Gaussian noise, from the ratio of two independent χ² variables."""
+        from scipy.special import fdtri
+
+        rank = self.data.count if self._parts.rank is None else self._parts.rank
+        spare, rank = self.data.count - rank, max(rank, 1)
+        if spare <= 0:
+            return self._angles(math.inf)
+        ratio = rank * fdtri(rank, spare, confidence) / spare
+        return self._angles((self._parts.outside + self._doubt) * math.sqrt(ratio))
+
+    def status(self) -> str:
+        """Which bounds are proven, or why none is."""
+        try:
+            if not isinstance(self.net, ConvNetwork):  # an SVD, at least, for each two supports
+                self.family.listed(100 if self.net.depth == 1 else 10, "")
+        except TooLargeError:
+            return "No error bound is proven: with so many supports, the NSP was not checked."
+        if obstacle := self._per_path[1]:
+            return f"No error bound is proven. {obstacle}"
+        if self.error_bound(0, 2) < math.inf:
+            shortfall = self.data.shortfall() if isinstance(self.net, ConvNetwork) else ""
+            proven = "If the noise has norm at most δ, .angles(δ) gives proven error bounds."
+            return f"{proven} {shortfall}".strip()
+        return (
+            "A kernel is zero, or nodes can be rescaled one by one, so only the products of "
+            "weights along paths have a proven error bound: see .tensor_bound(δ)."
+        )
+
+    def _angles(self, hidden: float) -> Array:
+        """sin θ ≤ (the most by which the tensors can differ) / (the tensors through the kernel).
+
+        `hidden` is the most noise that can pass for a change of the weights.
+        """
         error = self._tensors(hidden + self._parts.inside + self._rounding, self._whole[0])
         with np.errstate(invalid="ignore"):
             sines = np.nan_to_num(error - _strengths(self.net, self.h), nan=0, neginf=-np.inf)
         return np.asarray(np.arcsin(np.exp2(np.minimum(sines, 0))))
-
-    @property
-    def has_spare_data(self) -> bool:
-        """Whether any of the noise can be seen."""
-        return self.data.count > self._parts.rank
-
-    def obstacle(self, per_path: bool) -> str:
-        """Why the tensors have no bound, or ""."""
-        return (self._per_path if per_path else self._whole)[1]
-
-    def _within_delta(self, delta: float | None) -> float:
-        """The most noise that can lie within the range, when all of it is at most δ."""
-        most, seen = self._in_units(delta) + self._doubt, self._parts.outside
-        if most < seen:
-            raise ValueError(
-                f"The data refute δ = {delta:.4g}: a part of norm "
-                f"{ldexp(seen, self._exponent):.4g} is beyond every network of the model. δ is the "
-                "norm of the noise over all the data. If it is unknown, use confidence=0.95."
-            )
-        return math.sqrt(most - seen) * math.sqrt(most + seen)
-
-    def _likely(self, confidence: float) -> float:
-        """The same with this probability, from the ratio of two independent χ² variables."""
-        from scipy.special import fdtri
-
-        if not 0 < (level := float(real_array(confidence, "confidence", 0))) < 1:
-            raise ValueError(f"confidence must lie between 0 and 1, such as 0.95, not {level:g}.")
-        rank, spare = max(self._parts.rank, 1), self.data.count - self._parts.rank
-        ratio = rank * fdtri(rank, spare, level) / spare if spare else math.inf
-        return (self._parts.outside + self._doubt) * math.sqrt(ratio)
 
     def _error(self, delta: float, gain: float) -> float:
         return self._tensors(self._in_units(delta) + self.eta + self._rounding, gain)
@@ -100,7 +106,7 @@ class Certificate:
             return math.inf
         return log2(distance) + self.data.exponent + gain
 
-    def _in_units(self, delta: float | None) -> float:
+    def _in_units(self, delta: float) -> float:
         return float(ldexp(non_negative(delta, "delta"), -self._exponent))
 
     @property
@@ -109,7 +115,7 @@ class Certificate:
 
     @cached_property
     def _rounding(self) -> float:
-        return 2e-15 * (self.net.depth + 2) * (self.data.size + self.eta)
+        return 2e-15 * (self.net.depth + 2) * ((self.data.loudness or self.data.size) + self.eta)
 
     @property
     def _doubt(self) -> float:

@@ -1,4 +1,7 @@
-"""What was measured, behind one interface. Here are X and impulse responses; see also `pairs`."""
+"""What was measured, behind one interface. Here are X and impulse responses.
+
+The other kinds are in `pairs` and `recordings`.
+"""
 
 from __future__ import annotations
 
@@ -14,22 +17,27 @@ from numpy.typing import ArrayLike
 from .._checks import TooLargeError, real_array, within_limit
 from .._random import generator
 from .._scaling import ldexp, norm, norms, split
-from .._types import Array, Layers, Mask
-from ..networks.base import Network, refuse_large_jacobian
+from .._types import Array, Integers, Layers, Mask
+from ..networks.base import Network
 from ..networks.columns import nonzero_columns
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
+from ..networks.loss import Loss
 from ..networks.slots import Slots
 from ..networks.structured import StructuredNetwork
+from . import borders
+from .design import window_mask
+
+OFFSET = "A constant offset in the outputs was estimated and removed."
 
 
 class Parts(NamedTuple):
-    """A misfit, split by a space of dimension `rank` that holds the data of every network."""
+    """A residual, split by a space that holds the data of every network."""
 
     inside: float
     outside: float  # η₀, which is pure noise
-    rank: int
-    slack: float = 0.0  # how far either may be out, as a share of the misfit
+    rank: int | None = None  # of that space, unless it is everything
+    slack: float = 0.0  # how far either part may be out, as a share of the residual
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +49,19 @@ class Data:
     Attributes
     ----------
     net
-        The user's network. With pairs, a general one ends in its inputs.
+        The user's network, or with pairs one that stands for it.
     target
         That output, in units of 2^`exponent`: impulse responses, or X if the network is general.
     count
-        How many numbers were measured. They are in units of 2^(`exponent` + `gain`).
+        How many numbers are used. They are in units of 2^(`exponent` + `gain`).
     scale
         How far the measurements move when the output moves by 1.
     outside
         The norm of the part that no output explains.
-    padded
-        Whether zero padding explains that part much better than noise does.
+    loudness
+        The norm of the measurements with any offset, if they may have one.
+    notes
+        Sentences for the user on how the data were read.
     """
 
     net: Network
@@ -60,62 +70,43 @@ class Data:
     count: int
     scale: float = 1.0
     outside: float = 0.0
-    padded: bool = False
     gain: int = 0
+    loudness: float = 0.0
+    notes: tuple[str, ...] = ()
 
     # For a fit
 
-    def output(self, model: Network, h: Layers) -> tuple[Array, int]:
-        """The output as a fit weighs it, as (unit, e)."""
-        return model.output(h)
+    def loss(self, model: Network, support: Mask) -> Loss:
+        """What a fit on this support makes small. Slots that it cannot fill are left out."""
+        forward, target = model.forward(support), self.target.ravel()
+        own = target[forward.numbers] if isinstance(forward, Slots) else target
+        return Loss(forward, support, own)
 
-    def residual(self, model: Network, h: Layers) -> Array:
-        """The vector whose length a fit makes small."""
-        return (ldexp(*model.output(h)) - self.target).ravel()
+    def error(self, model: Network, h: Layers) -> float:
+        """A measure of the residual by which fits on different supports can be compared."""
+        return norm(ldexp(*model.output(h)) - self.target)
 
-    def jacobian(self, model: Network, h: Layers, mask: Mask) -> Array:
-        """The derivative of `residual`."""
-        return model.jacobian(h, mask)
-
-    def noise(self, model: Network, support: Mask) -> float:
-        """The length of a residual that is only noise, judged by what the support cannot reach."""
+    def noise(self, model: Network, support: Mask) -> tuple[float, int]:
+        """The noise in one value of the loss, judged by values beyond reach; and their number."""
         rest = self.target[~reach(model, support)]
-        return norm(rest) * (self.target.size / rest.size) ** 0.5 if rest.size else math.inf
+        return norm(rest) / math.sqrt(rest.size) if rest.size else math.inf, rest.size
 
-    @property
-    def enough(self) -> float:
-        """A residual so short that a search may stop: the truth would hardly fit better."""
-        return 1e-13 * self.length
+    def rank(self, loss: Loss) -> int:
+        """How many values of the loss can hold noise."""
+        return len(loss.target)
 
     def guess(self, support: Mask, ridge: float) -> Array:
         """The output that fits best, whatever network it may take."""
         return self.target
 
-    def narrowed(self, support: Mask) -> Data:
-        """The same problem for a search on one support, without the empty slots if most are."""
-        if isinstance(self.net, ConvNetwork):
-            with suppress(TooLargeError):
-                slots = Slots(self.net, support[None], min(self.target.size // 2, 2**16), "")
-                within_limit(max(len(slots.numbers), support.sum()) * support.sum(), "", "", 2**24)
-                values, rest = self.target.ravel()[slots.numbers], self.target.copy()
-                rest.ravel()[slots.numbers] = 0
-                return OnSlots(self.net, values, 0, rest.size, outside=norm(rest), slots=slots)
-        refuse_large_jacobian(self.net, support)
-        return self
-
-    @property
-    def length(self) -> float:
-        """The length of the residual when all weights are zero."""
-        return norm(self.target)
-
     def misfit(self, error: float) -> float:
-        """η, for a residual of this length."""
+        """η, for an output that misses the target by so much."""
         return math.hypot(self.scale * error, self.outside)
 
     @property
     def size(self) -> float:
         """The norm of the measurements."""
-        return self.misfit(self.length)
+        return self.misfit(norm(self.target))
 
     # For a proof
 
@@ -135,7 +126,9 @@ class Data:
         """Split that misfit."""
         left = self._difference(h)
         if isinstance(self.net, StructuredNetwork):
-            inside, rank = _within_lifting(self.net, family, left)
+            basis = lifting_range(self.net, family.masks)
+            inside = left if basis is None else basis @ (basis.T @ left)
+            rank = len(left) if basis is None else basis.shape[1]
         else:
             filled = np.logical_or.reduce([reach(self.net, mask) for mask in family.masks]).ravel()
             inside, rank = left * filled, int(filled.sum())
@@ -152,73 +145,41 @@ class Data:
         return ldexp(unit, exponent - self.exponent)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class OnSlots(Data):
-    """Data whose `target` holds the responses on some slots only."""
-
-    slots: Slots
-
-    def output(self, model: Network, h: Layers) -> tuple[Array, int]:
-        unit, exponent = self.slots.output(h)
-        return self._weigh(unit), exponent
-
-    @property
-    def length(self) -> float:
-        return norm(self._weigh(self.target))
-
-    def residual(self, model: Network, h: Layers) -> Array:
-        return self._weigh(ldexp(*self.slots.output(h)) - self.target)
-
-    def jacobian(self, model: Network, h: Layers, mask: Mask) -> Array:
-        return self._weigh(self.slots.jacobian(h, mask))
-
-    def noise(self, model: Network, support: Mask) -> float:
-        spare = self.count - len(self.target)
-        return self.outside * math.sqrt(len(self.target) / spare) if spare > 0 else math.inf
-
-    @property
-    def enough(self) -> float:
-        spare = self.count - len(self.target)
-        each = self.outside / math.sqrt(spare) if spare > 20 else 0.0  # the noise in one direction
-        return max(1e-13 * self.length, each * (math.sqrt(self._rank) - 1))
-
-    def narrowed(self, support: Mask) -> Data:
-        return self
-
-    @property
-    def _rank(self) -> int:
-        return len(self.target)
-
-    def _weigh(self, values: Array) -> Array:
-        return values
-
-
 def reach(net: Network, support: Mask) -> Mask:
     """The entries of the output that weights on the support can make non-zero."""
     weights = generator().uniform(1, 2, len(support)) * support
     return np.asarray(net.output(net.layout.by_layer(weights))[0] != 0)
 
 
-def _within_lifting(net: StructuredNetwork, family: Family, vector: Array) -> tuple[Array, int]:
-    """Project on the lifting's range over the family's indices; if that is too large, keep all."""
+def lifting_range(net: StructuredNetwork, supports: Mask) -> Array | None:
+    """An orthonormal basis of the lifting's range over the supports, or None if it is too large."""
     with suppress(TooLargeError):
-        indices, units, _, _ = nonzero_columns(net.layers, net.layout.by_layer(family.union))
-        within_limit(len(vector) * len(indices), "entries in the lifting", "", 2**22)
+        union = net.layout.by_layer(np.asarray(supports.any(axis=0)))
+        indices, units, _, _ = nonzero_columns(net.layers, union)
+        within_limit(math.prod(net.shape) * len(indices), "entries in the lifting", "", 2**22)
         parameters = indices + net.layout.starts[:-1]
-        own = np.logical_or.reduce([mask[parameters].all(axis=1) for mask in family.masks])
+        own = np.logical_or.reduce([mask[parameters].all(axis=1) for mask in supports])
         columns = units.toarray()[:, own]
         basis, values, _ = np.linalg.svd(columns / norms(columns.T), full_matrices=False)
-        basis = basis[:, values > 1e-14 * values.max(initial=0)]
-        return basis @ (basis.T @ vector), basis.shape[1]
-    return vector, len(vector)
+        return np.asarray(basis[:, values > 1e-14 * values.max(initial=0)])
+    return None
 
 
-def from_product(net: Network, x: ArrayLike) -> Data:
-    """Validate the matrix X."""
+def from_product(net: Network, family: Family, x: ArrayLike) -> Data:
+    """Validate the matrix X. If it is not circular, only the rows of its interior are used."""
     unit, exponent = split(_read_x(net, x))
-    if isinstance(net, ConvNetwork):
-        return _averaged(net, unit, exponent)
-    return Data(net, unit, exponent, unit.size)
+    if not isinstance(net, ConvNetwork):
+        return Data(net, unit, exponent, unit.size)
+    rows, shifts, notes = net.shifts.every(), net.shifts, tuple[str, ...]()
+    responses, sums = _averaged(net, unit, rows)
+    whole = tuple(slice(0, length, 1) for length in shifts.shape)
+    inner = borders.interior(borders.extents(net, family.union), shifts.shape, whole)
+    kept, each = window_mask(shifts, inner), responses.size * (1 - 1 / len(rows))
+    if sums[0].sum() > 1e-18 * sums[2].sum() and borders.disagree(sums, kept, each):
+        responses, sums = _averaged(net, unit, rows := rows[kept])
+        notes = (borders.left_out(len(kept) - len(rows), len(kept), "rows of X"),)
+    scale, outside = math.sqrt(len(rows)), math.sqrt(sums[0].sum())
+    return Data(net, responses, exponent, len(rows) * responses.size, scale, outside, notes=notes)
 
 
 def from_responses(net: Network, responses: ArrayLike) -> Data:
@@ -227,25 +188,18 @@ def from_responses(net: Network, responses: ArrayLike) -> Data:
     return Data(net, unit, exponent, unit.size)
 
 
-def _averaged(net: ConvNetwork, x: Array, exponent: int) -> Data:
-    """Average X along its circulant diagonals."""
-    n, columns = net.shifts.size, net.shifts.every()
-    rows = net.shifts.moved(columns)
-    crossed = net.shifts.borders()
-    responses, left, gain = np.empty((len(net.leaves), n)), 0.0, 0.0
-    for leaf, block in enumerate(np.split(x, len(net.leaves), axis=1)):
-        diagonals = block[rows, columns]
-        responses[leaf] = diagonals.mean(axis=1)
-        left += float(np.square(diagonals - responses[leaf, :, None]).sum())
-        # The energy that a constant explains on the best piece of each diagonal alone:
-        sides = [
-            np.square(diagonals.sum(axis=1, where=side)) / np.maximum(side.sum(axis=1), 1)
-            for side in (crossed == piece for piece in range(2 ** len(net.shifts.shape)))
-        ]
-        gain += float((np.max(sides, axis=0) - n * responses[leaf] ** 2).sum())
-    variance = max(left - gain, 0.0) / max(x.size - responses.size, 1)
-    padded = gain > (25 + 2 * responses.size) * variance + 1e-12 * x.size
-    return Data(net, responses, exponent, x.size, math.sqrt(n), math.sqrt(left), padded)
+def _averaged(net: ConvNetwork, x: Array, rows: Integers) -> tuple[Array, Array]:
+    """Average these rows of X along its circulant diagonals. Add the sums of `borders.disagree`."""
+    shifts, sums = net.shifts, np.zeros((3, len(rows)))
+    columns = shifts.add(rows[:, None], shifts.negate(shifts.every()))
+    responses = np.empty((len(net.leaves), shifts.size))
+    for response, block in zip(responses, np.split(x, len(net.leaves), axis=1), strict=True):
+        left = block[rows[:, None], columns]
+        response[:] = left.mean(axis=0)
+        left -= response
+        sums[:2] += np.einsum("ij,ij->i", left, left), left @ response
+        sums[2] += response @ response
+    return responses, sums
 
 
 def _read_x(net: Network, x: ArrayLike) -> Array:
@@ -258,7 +212,7 @@ def _read_x(net: Network, x: ArrayLike) -> Array:
     elif isinstance(net, ConvNetwork) and matrix.size == net.shape[1]:
         hint = " If these are impulse responses, pass them as responses=."
     elif isinstance(net, ConvNetwork) and matrix.ndim == 2 and len(matrix) > net.shape[0]:
-        hint = " If it is zero-padded, note that the model's convolutions are circular."
+        hint = " If it is zero-padded, keep the rows of the output samples 0 to n − 1."
     raise ValueError(f"x has shape {matrix.shape}, but the product has shape {net.shape}.{hint}")
 
 

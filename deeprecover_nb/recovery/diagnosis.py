@@ -1,105 +1,128 @@
-"""Why a fit is poor: data that is transposed, shifted or zero-padded fits better once undone.
-
-A better fit alone blames nothing. The change may be a symmetry of the model, and then the search
-has only been luckier. So the data must also show that no weights fit it as it is.
-"""
+"""Where data differ from every network: read off a free fit of the impulse response."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import combinations
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
-from .._scaling import norm
-from .._types import Array, Mask
+from .._checks import TooLargeError
+from .._display import counted
+from .._types import Array, Integers, Mask
 from ..networks.convolutional import ConvNetwork
-from ..networks.families import Family
-from ..networks.shifts import as_point
+from ..networks.shifts import Shifts, as_point
 from .data import Data, reach
-from .fitting import Fit, best_fit
-from .pairs import Pairs, from_pairs
+from .evidence import Evidence
+from .free import FreeFit, widened
+from .recordings import Recordings
 
-_MOST = 2**22  # numbers; larger data is not fitted again
-_ZERO_PADDED = (
-    "X looks zero-padded: its diagonals stop at the border, where the model's wrap around. "
-    "Measure it with circular padding, or pass an interior column, rolled into place, as responses."
+_CLEAR = 4.5  # standard errors, from which an entry of the free response is believed
+_EXPLAINED = 0.02  # the share of the stray response that an explanation may leave
+_MOST = 1024  # delays to fit freely, and entries or shifts to examine
+_WITHIN = (
+    "The response lies on the network's delays, but no weights that were found can make it. The "
+    "system may have other taps or layers, or be non-linear, or the inputs may be noisy."
 )
-_EITHER = "X.T fits far better: X may be transposed, unless the search missed the best fit."
 
 
-def likely_cause(data: Data, family: Family, fit: Fit | None, share: float) -> str:
-    """Name the mishap that explains a misfit of this share of the data, or return ""."""
-    net, cause, size = data.net.normalised()[0], _ZERO_PADDED * data.padded, norm(data.target)
-    if fit is None:  # weights from elsewhere may simply be poor
-        return cause
-    if isinstance(data, Pairs):
-        return _mixed_up(data, family, fit) if share > 0.2 and data.inputs.size <= _MOST else ""
-    at_border = data.padded and data.outside >= data.scale * fit.error
-    if at_border or fit.error <= 1e-6 * size or data.target.size > _MOST:
-        return cause
-    # With few more data than weights, a change can fit a good deal better by chance.
-    spare = max(1, data.target.size - int(fit.support.sum()) + net.depth - 1)
-    clearly, filled = max(3, 1000 ** (1 / spare)), reach(net, family.union)
-    least, stray = fit.error / clearly, norm(data.target[~filled], math.inf)
-    if isinstance(net, ConvNetwork):
-        cost = (data.target.size + 500 * net.depth) * (10 if family.sparsity else len(family.masks))
-        changes = _changes(net, data.target, filled, 3 if fit.by_descent else max(3, 2**18 // cost))
+class Mismatch(NamedTuple):
+    """What is wrong, and the norm of the residual that noise does explain."""
+
+    cause: str
+    noise: float
+
+
+def diagnose(data: Data, support: Mask, evidence: Evidence) -> Mismatch:
+    """Describe data that reject the network."""
+    net, noise = data.net, evidence.sigma * math.sqrt(data.count) * data.scale
+    if not isinstance(net, ConvNetwork):
+        cause = "No weights that were found can make this matrix. Check the layers and the axes."
+        return Mismatch(cause, data.outside or noise)
+    if isinstance(data, Recordings):
+        slots = data.columns[data.slots.filled(support)]
+        with suppress(TooLargeError):
+            return _of_recordings(data, slots, evidence.echo)
+    values, slots = data.target.ravel(), np.flatnonzero(reach(net, support))
+    sigma = evidence.sigma
+    if data.count == values.size:  # the stray response has inflated that estimate
+        rest = np.abs(np.delete(values[: 2**20], slots[slots < 2**20]))
+        sigma = min(sigma, float(np.quantile(rest, 0.25)) / 0.319)  # a Gaussian's quartile
+    clear = np.flatnonzero(np.abs(values) > _CLEAR * sigma + 1e-9 * np.abs(values).max())
+    cause = _describe(net, net.shifts, slots, clear, values[clear])
+    return Mismatch(cause, sigma * math.sqrt(data.count) * data.scale)
+
+
+def _of_recordings(data: Recordings, slots: Integers, echo: int) -> Mismatch:
+    """Fit as many delays as the data allow: round the slots, their mirror image, and the echo."""
+    from scipy.linalg import solve_triangular
+
+    design, shifts = data.design, data.design.shifts
+    route, shift = np.divmod(slots, shifts.size)
+    radius = 2 + int(np.ptp(shifts.signed(shift), axis=0).max(initial=0))
+    mirrored, columns = route * shifts.size + shifts.negate(shift), np.union1d(slots, [echo])
+    echoes = np.union1d(route, [echo // shifts.size]) * shifts.size + echo % shifts.size
+    room = max(len(columns), min(_MOST, design.count // 3))
+    for centres, width in [(slots, 2), (mirrored, 0), (echoes, 2), (echoes, radius), (slots, 8)]:
+        if (2 * width + 1) ** len(shifts.shape) <= _MOST:
+            more = np.union1d(columns, widened(design, centres, width))
+            columns = more if len(more) <= room else columns
+    plain = FreeFit.of(design, columns, np.zeros(len(columns)))
+    free = plain.whitened(data.loudness)
+    inverse = solve_triangular(free.factor[:, free.pivots], np.eye(len(free.pivots)))
+    values, errors = free.values[free.pivots], free.sigma * np.linalg.norm(inverse, axis=1)
+    clear = np.abs(values) > _CLEAR * errors + 1e-6 * np.abs(values).max(initial=0)
+    if len(free.pivots) < len(columns):  # other responses fit as well, so this one shows nothing
+        cause = "The inputs excite too few frequencies to show where the difference lies."
     else:
-        square = net.shape[0] == net.shape[1]
-        changes = iter([("X looks transposed: X.T fits far better.", data.target.T)] * square)
-    for name, changed in changes:
-        if norm(changed[~filled]) >= least:
-            continue
-        error = best_fit(net, replace(data, target=changed), family, False).error
-        # Without collisions the fit is near the best. Otherwise it takes a value where the
-        # network can put none, well above the noise that the better fit leaves.
-        refuted = not fit.by_descent or stray > 6 * error / math.sqrt(spare) + 1e-9 * size
-        if error < least and (refuted or (filled.all() and not isinstance(net, ConvNetwork))):
-            # A later, more contrived change has to be clearly better again.
-            cause, least = name if refuted else _EITHER, error / clearly - 1e-12 * size
-    return cause
+        cause = _describe(data.net, shifts, slots, columns[free.pivots][clear], values[clear])
+    return Mismatch(cause, plain.error)
 
 
-def _mixed_up(data: Pairs, family: Family, fit: Fit) -> str:
-    """Try the mistakes in pairs that their shapes do not betray."""
-    u, y = data.inputs, data.outputs
-    changes = [
-        (f"axes {i} and {j} of the inputs are swapped", u.swapaxes(i, j), y)
-        for i, j in combinations(range(u.ndim), 2)
-        if u.shape[i] == u.shape[j] > 1
-    ]
-    if len(y) == y.shape[1] > 1:
-        changes.append(("the axes of the outputs are swapped", u, y.T))
-        changes.append(("the pairs are in columns", u.swapaxes(0, -1), y.T))
-    if isinstance(data.net, ConvNetwork):
-        back = data.net.shifts.negate(data.net.shifts.every())
-        changes.append(("the outputs are correlations, not convolutions", u[..., back], y[:, back]))
-    for name, *pairs in changes:
-        other = from_pairs(data.original, family, *pairs)
-        error = best_fit(other.net.normalised()[0], other, family, False).error
-        if 5 * other.misfit(error) < data.misfit(fit.error):
-            return f"Perhaps {name}: undoing that fits far better."
-    return ""
+def _describe(
+    net: ConvNetwork, shifts: Shifts, slots: Integers, places: Integers, values: Array
+) -> str:
+    """Explain a response with these values at these places, by the simplest change that does."""
+    largest = np.argsort(-np.abs(values))[:_MOST]
+    (route, shift), values = np.divmod(places[largest], shifts.size), values[largest]
+
+    def stray(moved: Integers) -> Array:
+        return np.asarray(values**2 * ~np.isin(route * shifts.size + moved, slots))
+
+    if not (outside := stray(shift)).any():
+        return _WITHIN
+    # The largest value must land on a slot, which leaves few shifts to try.
+    homes = slots[slots // shifts.size == route[0]] % shifts.size
+    tries = []
+    for mirror, own in enumerate((shift, shifts.negate(shift))):
+        moves = shifts.add(shifts.negate(homes), int(own[0]))
+        lengths = np.abs(shifts.signed(moves)).sum(axis=1)
+        for i in np.argsort(lengths, kind="stable")[: _MOST // 4]:
+            left = stray(shifts.add(own, shifts.negate(moves[i]))).sum() / outside.sum()
+            if left <= _EXPLAINED:
+                tries.append((bool(mirror and lengths[i]), lengths[i], mirror, int(moves[i])))
+    if tries:
+        _, length, mirror, move = min(tries)
+        return _moved(shifts.signed(np.array(move)), bool(mirror))
+
+    i, leaves = int(outside.argmax()), net.leaves
+    source = f" from “{leaves[route[i] % len(leaves)]}”" if len(leaves) > 1 else ""
+    others = np.count_nonzero(outside > 0.1 * outside[i]) - 1
+    return (
+        f"There is an echo{source} at delay {as_point(shifts.signed(shift[i]))} that the network "
+        f"cannot make, {abs(values[i] / values[0]):.2g} times the largest value of the response"
+        + (f", and at {counted(others, 'other delay')}." if others else ".")
+    )
 
 
-def _changes(
-    net: ConvNetwork, data: Array, filled: Mask, tries: int
-) -> Iterator[tuple[str, Array]]:
-    shifts, every = net.shifts, net.shifts.every()
-    flipped = data[:, back := shifts.negate(every)]
-    reversal = "transposed (reversed in time, as by a correlation in place of a convolution)"
-    yield f"The data looks {reversal}: undoing that fits far better.", flipped
-
-    # Try first the shifts that put most energy on the slots which the family can fill.
-    taps = shifts.signed(every)
-    moves = np.lexsort((taps.sum(axis=1), np.abs(taps).sum(axis=1)))[1:]  # −1, 1, −2, 2, …
-    rolled = "each response" if shifts.on_image else "the rows of X, or each response,"
-    for state, signals in (("shifted", data), (f"{reversal} and shifted", flipped)):
-        spectra = shifts.fft(filled.astype(float)) * shifts.fft(signals**2).conj()
-        share = (shifts.ifft(spectra.sum(axis=0))[moves] / norm(data) ** 2).round(6)
-        for move in moves[np.argsort(-share, kind="stable")[:tries]]:
-            cure = f"rolling {rolled} by {as_point(taps[move])} fits far better"
-            yield f"The data looks {state}: {cure}.", signals[:, shifts.add(every, back[move])]
+def _moved(move: Integers, mirrored: bool) -> str:
+    if mirrored:
+        shifted = ", and shifted" if move.any() else ""
+        return (
+            f"The response looks reversed in time{shifted}: the outputs may be correlations in "
+            "place of convolutions, or X may be transposed."
+        )
+    if len(move) > 1:
+        return f"The output looks shifted by {as_point(move)} pixels."
+    return f"The output looks {counted(abs(int(move[0])), 'sample')} {'late' if move[0] > 0 else 'early'}."

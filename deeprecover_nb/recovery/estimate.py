@@ -3,47 +3,50 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import TooLargeError, as_layers, norm_order
-from .._display import Text, card
+from .._checks import TooLargeError, as_layers, norm_order, real_array
+from .._display import Text
 from .._scaling import FloatRangeError, join, ldexp
 from .._types import Array, Integers, Layers, Mask, Parameters
 from ..networks.base import Network
-from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family, FamilyLike, Support, as_support, read_family
 from ..tensors.distance import balance
 from . import view
+from .analysis import Analysis
 from .certificate import Certificate
 from .data import Data
-from .diagnosis import likely_cause
 from .fitting import Fit, best_fit
 from .reading import read_data
-
-_POOR = 0.2  # of the data's norm
+from .recordings import Recordings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Recovery:
-    """An estimate of a network's weights, and what the data prove about it.
+    """An estimate of a network's weights, and what the data say about it. Print it for a summary.
 
-    The bounds hold for any truth in the family whose noise has norm at most δ. Like η, δ is a norm
-    over all the data as it was given: X, the responses, or the outputs of all the pairs.
+    There are two kinds of answer. Whatever takes a `confidence` is *estimated*: it is approximate,
+    rests on a search, and serves any network that passes the test of fit. Whatever takes a δ is
+    *proven*, for any truth in the family whose noise has norm at most δ, but needs the NSP.
 
     Attributes
     ----------
     h
-        The estimate: with balanced layers from `recover`, and as it was given to `certify`.
+        The estimate: by least squares and with balanced layers from `recover`, and as it was given
+        to `certify`.
     support
         Its support, one of the family's.
     residual
-        η: the norm of the data, as it was given, minus the estimate's.
+        η: the norm of the data minus the estimate's. It leaves out any border samples that were
+        left out of the fit, and any offset that was removed.
     relative_residual
-        η over the norm of the data.
+        η over the norm of those data.
     """
 
     h: Layers
@@ -51,48 +54,92 @@ class Recovery:
     residual: float
     relative_residual: float
     _proof: Certificate
-    _fit: Fit | None  # None if the weights were found elsewhere
+    _analysis: Analysis
 
     @property
     def fits(self) -> bool:
-        """False if η is above 20% of the data, or if a mishap in the data explains the misfit.
+        """Whether noise, of any level and colour, can explain the residual of `h`.
 
-        The first use may take several more fits. A good fit alone does not make the layers right:
-        see `angles`.
+        About one right model in a hundred fails this test. Passing it does not make the layers
+        right: see `verdicts` and `intervals`.
         """
-        return self.relative_residual <= _POOR and not self._known_cause
+        return self._analysis.fits
 
     @cached_property
     def reason(self) -> str:
-        """How good the fit is and how far to trust it, with the likely cause if it is poor."""
-        share = f"{100 * self.relative_residual:.2g}".replace("1e+02", "100")
-        left = f"leaves {share}% of the data unexplained."
-        parts = [f"The fit {left}" if self.fits else f"Poor fit: it {left}", self._known_cause]
-        if (fit := self._fit) and self.relative_residual > 1e-12 and not self._known_cause:
-            searched = self._proof.family.sparsity or (fit.by_descent and len(self.h) > 1)
-            caveat = "The best fit is not guaranteed: the search may stop at a local minimum."
-            parts.append(caveat * bool(searched))
-        if self.fits:
-            parts.append(self._other_weights())
-        elif not self._known_cause:
-            parts.append("The noise may be large, or the data from another network or support.")
-            parts.append("" if fit else "Or the weights may need more training: try dr.recover.")
-        return Text(" ".join(filter(None, parts)))
+        """The conclusion, how the data were read, what was searched, and what is proven."""
+        analysis = self._analysis
+        return Text(" ".join([view.conclusion(analysis), *view.details(analysis, self._proof)]))
+
+    @cached_property
+    def solutions(self) -> tuple[Layers, ...]:
+        """Weights for each distinct network found that the data do not reject, best first.
+
+        Along a continuum, one stands for all. There are none if the network is rejected. Unlike
+        `h`, they give less weight to the frequencies at which the noise is loud.
+        """
+        analysis = self._analysis
+        found = [] if analysis.rejected else analysis.minima
+        return tuple(balance(analysis.weights(one.x)) for one in found)
+
+    @cached_property
+    def verdicts(self) -> tuple[str, ...]:
+        """For each layer of `h`: ``"determined"``, ``"one of 2"``, … or ``"not determined"``.
+
+        A layer is determined if the solutions agree on its kernels, up to their scales.
+        """
+        if self._analysis.rejected:
+            return ("not determined",) * len(self.h)
+        return tuple(map(str, self._analysis.verdicts[1]))
+
+    def intervals(
+        self, quantity: Callable[[Layers], float], confidence: float = 0.95
+    ) -> list[tuple[float, float]]:
+        """Estimate confidence intervals for a function of the weights.
+
+        They are sorted and disjoint, and together cover every solution. The answer is
+        ``[(-inf, inf)]`` if the data do not determine the quantity, as for a single weight, which
+        a rescaling changes. If the network is rejected, `ValueError` says why.
+
+        Parameters
+        ----------
+        quantity
+            A smooth function from weights, laid out as `h`, to one number.
+
+        Examples
+        --------
+        >>> from deeprecover_nb import conv_chain
+        >>> u, noise = np.random.default_rng(0).normal(size=(2, 1000))
+        >>> y = np.convolve(u, [2, 7, 3])[:1000] + 0.1 * noise  # stages (2, 1) and (1, 3)
+        >>> fit = recover(conv_chain(1000, [[0, 1], [0, 1]]), inputs=u, outputs=y)
+        >>> np.round(fit.intervals(lambda h: h[0][1] / h[0][0]), 1).tolist()
+        [[0.5, 0.5], [3.0, 3.0]]
+        """
+        level = _read_confidence(confidence)
+        if not callable(quantity):
+            example = "such as lambda h: h[0][1] / h[0][0]"
+            raise TypeError(f"quantity must be a function of the weights, {example}.")
+        if self._analysis.rejected:
+            raise ValueError(f"There are no intervals. {view.conclusion(self._analysis)}")
+        with np.errstate(all="ignore"):  # a ratio may pass through a pole
+            return self._analysis.intervals(lambda h: _one_number(quantity(h)), level)
 
     def angles(self, delta: float | None = None, *, confidence: float | None = None) -> Array:
-        """Bound the angle, in radians, between the lines of each kernel and of the true one.
+        """Bound the angle, in radians, between the lines of each kernel of `h` and the true one.
 
-        There is a bound for each of ``net.edges``, or for each layer of a general network, and it
-        is π/2 where nothing is proven. It needs the per-path NSP, or Definition 1 for a general
-        network. Noise that no network could have produced can be seen, and is not counted.
+        There is an angle for each of ``net.edges``, or for each layer of a general network. π/2
+        means that nothing can be said.
 
         Parameters
         ----------
         delta
-            A bound on the norm of the noise. One that the data refute raises `ValueError`.
+            A bound on the norm of the noise. The angles are then proven, which needs the per-path
+            NSP, or Definition 1 for a general network. Noise that no network could have produced
+            is not counted, and raises `ValueError` if it alone is above δ.
         confidence
-            In place of `delta`, if the noise is white and Gaussian: all the bounds hold together
-            with at least this probability. It needs more data values than slots.
+            In place of `delta`. The angles are then estimated, for any network, and hold together
+            with about this probability. They reach every solution, and are π/2 if the network is
+            rejected.
 
         Examples
         --------
@@ -101,7 +148,26 @@ class Recovery:
         >>> np.degrees(result.angles(0.1)).round(2)
         array([0.81, 0.81])
         """
-        return self._proof.angles(delta, confidence)
+        if delta is None and confidence is not None:
+            level = _read_confidence(confidence)
+            try:
+                with np.errstate(all="ignore"):
+                    return self._analysis.angles(level)
+            except TooLargeError:  # the cautious bound for white noise takes any size
+                return self._proof.likely_angles(level)
+        if delta is None or confidence is not None:
+            raise TypeError(
+                "Give either delta, a bound on the norm of the noise, for proven angles, or "
+                "confidence=0.95 for estimated ones."
+            )
+        if seen := self._proof.refutes(delta):
+            advice = "δ bounds the norm of all the noise. If it is unknown, use confidence=0.95."
+            raise ValueError(
+                f"The data refute δ = {delta:.4g}: a part of norm {seen:.4g} is beyond every "
+                "network of the model. "
+                + (view.conclusion(self._analysis) if self._analysis.rejected else advice)
+            )
+        return self._proof.angles(delta)
 
     def error_bound(self, delta: float, p: float = 2) -> float:
         """Bound ``net.distance(h, truth, p)``: one cautious number for the whole network.
@@ -119,57 +185,27 @@ class Recovery:
         """
         return self._proof.tensor_bound(delta)
 
-    @property
-    def _is_quick(self) -> bool:
-        """A general network takes an SVD, and perhaps a search, for each pair of supports."""
-        try:
-            if not isinstance(self._proof.net, ConvNetwork):
-                self._proof.family.listed(100 if len(self.h) == 1 else 10, "")
-        except TooLargeError:
-            return False
-        return True
-
-    def _other_weights(self) -> str:
-        if not self._is_quick:
-            return "Other weights may fit as well: with so many supports, the NSP was not checked."
-        if obstacle := self._proof.obstacle(per_path=True):
-            return f"Other weights may fit as well, and nothing is proven. {obstacle}"
-        if self.error_bound(0) < math.inf:
-            return self._proof.data.shortfall() * isinstance(self._proof.net, ConvNetwork)
-        return (
-            "Other weights may fit as well, through a kernel of zeros or by rescaling nodes "
-            "one by one, so error_bound is inf. Products along paths agree: see tensor_bound."
-        )
-
-    @cached_property
-    def _known_cause(self) -> str:
-        return likely_cause(self._proof.data, self._proof.family, self._fit, self.relative_residual)
-
     def __repr__(self) -> str:
         relative = f"relative_residual={self.relative_residual:.2g}"
         return f"Recovery(residual={self.residual:.4g}, {relative})"
 
+    def __str__(self) -> str:
+        return view.as_text(self._analysis, self._proof)
+
     def _repr_html_(self) -> str:
-        net, proof = self._proof.net, self._proof
-        names, kernels = [f"layer {k}" for k in range(net.depth)], self.h
-        if isinstance(net, ConvNetwork):
-            kernels, names = net.kernels(self.h), [names[k] for k, _ in net.layout.spans]
-            if len(net.edges) > net.depth:
-                names = [f"{edge.source} → {edge.target}" for edge in net.edges]
-        title, words = "No kernel has an error bar", f"η = {self.residual:.4g}. {self.reason}"
-        angles = np.full(len(names), np.pi / 2)
-        if not self.fits:
-            title = "The network does not fit the data"
-        elif self._is_quick and not proof.obstacle(per_path=False):
-            if proof.has_spare_data:
-                angles = self.angles(confidence=0.95)
-                title = view.summary(names, angles)
-                words += " The bars hold together with 95% confidence, if the data come from this "
-                words += "model with white Gaussian noise. For other noise use .angles(δ)."
-            else:
-                title = "The error bars need the size of the noise"
-                words += " No data value is spare to measure it by: pass its norm δ to .angles(δ)."
-        return card(title, {}, words, view.table(names, kernels, angles))
+        return view.as_html(self._analysis, self._proof)
+
+
+def _read_confidence(confidence: float) -> float:
+    if not 0 < (level := float(real_array(confidence, "confidence", 0))) < 1:
+        raise ValueError(f"confidence must lie between 0 and 1, such as 0.95, not {level:g}.")
+    return level
+
+
+def _one_number(value: Any) -> float:
+    if (array := np.asarray(value)).size != 1 or array.dtype.kind not in "iuf":
+        raise TypeError(f"quantity must return one real number, not {value!r:.60}.")
+    return float(array.item())
 
 
 def recover(
@@ -186,7 +222,8 @@ def recover(
 
     On a convolutional support without collisions, the layers are read from singular vectors and
     polished by alternating least squares. Otherwise Levenberg-Marquardt runs from several starts,
-    and may miss the best fit. The bounds apply to whatever residual is reached.
+    and may miss the best fit. The test of fit, the other solutions and the intervals are worked out
+    only when they are asked for.
 
     Parameters
     ----------
@@ -200,8 +237,10 @@ def recover(
     inputs, outputs
         In place of `x`, pairs with output = X input + noise. Their shapes are (pairs, leaves, n)
         and (pairs, n), or (pairs, columns) and (pairs, rows) for a general network. An axis of
-        length 1 may be left out. The fit minimises the squared error of all the outputs. The
-        family of a convolutional network may fill up to 4,096 slots. On images, n is two axes.
+        length 1 may be left out, and on images n is two axes. A recording may be circular, start
+        from rest, be cut from a stream or padded, have an offset, and be of any length beyond the
+        network's reach. A network from `from_torch` takes its module's own outputs. The family of
+        a convolutional network may fill up to 4,096 slots.
     progress
         True shows a bar, False never does, and None shows one if a person has to wait.
 
@@ -233,8 +272,9 @@ def certify(
 ) -> Recovery:
     """Judge weights that were found by any other means, against the same data as for `recover`.
 
-    Nothing is fitted. The bounds ask nothing of the algorithm: only that `h` lies on a support of
-    the family, and how well it fits.
+    The proven bounds ask nothing of the algorithm: only that `h` lies on a support of the family,
+    and how well it fits. The estimated answers fit the network afresh when they are asked for, to
+    tell poor weights from a wrong model.
 
     Examples
     --------
@@ -263,9 +303,13 @@ def _assess(
     eta = data.eta(h)
     if (residual := float(ldexp(eta, data.exponent + data.gain))) == math.inf:
         raise FloatRangeError("The residual would overflow a float. Scale the data down.")
-    proof = Certificate(net, family, data, tuple(layer.copy() for layer in h), eta)
+    own = tuple(layer.copy() for layer in h)
+    proof = Certificate(
+        data.original if isinstance(data, Recordings) else net, family, data, own, eta
+    )
     relative = eta / data.size if data.size else math.inf if eta else 0.0
-    return Recovery(h, as_support(net.layout, support), residual, relative, proof, fit)
+    analysis = Analysis(proof.net, data, family, own, eta, fit)
+    return Recovery(h, as_support(net.layout, support), residual, relative, proof, analysis)
 
 
 def _restore(h: Layers, powers: tuple[Integers, ...], exponent: int) -> Layers:

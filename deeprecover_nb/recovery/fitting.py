@@ -1,100 +1,111 @@
-"""Choosing the method and the support."""
+"""Choosing the method and the support.
+
+Without collisions the layers are read from singular vectors (`sweeps`). With them, a chain or tree
+starts from shared factors (`factors`). Whatever that leaves open goes to `descent`.
+"""
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
-from typing import NamedTuple, cast
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from .._checks import TooLargeError, within_limit
+from .._checks import TooLargeError
 from .._display import track
 from .._scaling import ldexp, norm
 from .._types import Array, Layers, Mask
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
+from ..networks.loss import Loss
 from ..stability.verdicts import engine_for
 from . import descent, factors, sweeps
 from .data import Data
-from .pairs import MAX_SLOTS, ConvPairs
+from .recordings import Recordings
 
-_RIDGES = (0, 1e-6, 1e-4, 1e-2, 1)  # as a share of the inputs' energy
+_RIDGES = (1e-6, 1e-4, 1e-2, 1)  # as a share of the inputs' energy
+_TRUSTED = 20  # spare values, from which the level of the noise is trusted
 
 
 class Fit(NamedTuple):
-    """Weights, their support, their misfit, and whether any support needed local descent."""
+    """Weights for the `normalised` network, and their support."""
 
     h: Layers
     support: Mask
-    error: float
-    by_descent: bool
 
 
 def best_fit(net: Network, data: Data, family: Family, progress: bool | None) -> Fit:
     """Fit each support, and keep the best. The network's matrices must be of moderate size."""
-    engine, single, best, searched = engine_for(net, family), len(family.masks) == 1, None, False
+    engine, single, best = engine_for(net, family), len(family.masks) == 1, None
     for support in track(family.masks, not single and progress, "Supports"):
-        free, h = engine.is_free(support), None
-        if isinstance(data, ConvPairs):
-            within_limit(support.sum(), "weights to fit", "Give smaller supports.", MAX_SLOTS)
+        free = engine.is_free(support)
         if not data.target.any():
             h = net.layout.by_layer(np.zeros(len(support)))
-        elif free and not isinstance(data, ConvPairs):
-            h = sweeps.fit(cast(ConvNetwork, net), data.target, support, family.sparsity)
+        elif free and isinstance(net, ConvNetwork) and not isinstance(data, Recordings):
+            h = sweeps.fit(net, data.target, support, family.sparsity)
         else:
-            narrow, settled = data.narrowed(support), False
-            if isinstance(net, ConvNetwork) and free:
-                h, settled = _from_guesses(net, data, support, family.sparsity)
-            elif isinstance(net, ConvNetwork) and not family.sparsity:
-                h = _from_factors(net, data.guess(support, 0), narrow, support)
-            if h is None or not (settled or norm(narrow.residual(net, h)) <= narrow.enough):
-                h = descent.fit(net, narrow, support, family.sparsity, single and progress, h)
-            searched |= not settled
-        error = norm(data.residual(net, h))
-        if best is None or error < best[2]:
-            best = h, np.concatenate(h) != 0 if family.sparsity else support, error
+            h = _descended(net, data, support, family.sparsity, free, single and progress)
+        error = 0.0 if single else data.error(net, h)
+        if best is None or error < best[0]:
+            best = error, Fit(h, np.concatenate(h) != 0 if family.sparsity else support)
     assert best is not None
-    fit = Fit(*best, searched)
-    return _refined(data, fit) if isinstance(data, ConvPairs) else fit
+    return _refined(data, best[1]) if isinstance(data, Recordings) else best[1]
 
 
-def _from_guesses(
-    net: ConvNetwork, data: Data, support: Mask, sparsity: int | None
-) -> tuple[Layers, bool]:
-    """Read layers off least-squares responses, and finish on the true loss.
+def _descended(
+    net: Network, data: Data, support: Mask, sparsity: int | None, free: bool, progress: bool | None
+) -> Layers:
+    """Start from what the responses show, and search further unless only noise is left."""
+    loss, (each, spare), x = data.loss(net, support), data.noise(net, support), None
+    if not loss.length:
+        return loss.layers(np.zeros(support.sum()))
+    noise, enough = each * math.sqrt(len(loss.target)), 1e-13 * loss.length
+    if spare > _TRUSTED:  # the truth would hardly fit better than this
+        enough = max(enough, each * (math.sqrt(data.rank(loss)) - 1))
+    if isinstance(net, ConvNetwork) and free:
+        x, near = _from_guess(net, loss, data.guess(support, 0), sparsity)
+        if near and loss.error(x) <= 3 * noise + 1e-6 * loss.length:
+            return loss.layers(x)
+        for ridge in _RIDGES:
+            if loss.error(x) > enough:
+                other, _ = _from_guess(net, loss, data.guess(support, ridge), sparsity)
+                x = min(x, other, key=loss.error)
+    elif isinstance(net, ConvNetwork) and not sparsity:
+        x = _from_factors(net, loss, data.guess(support, 0))
+    if x is None or loss.error(x) > enough:
+        x = descent.fit(loss, noise, sparsity, progress, x)
+    return loss.layers(x)
 
-    That settles it if those responses are close to a network's, and only noise is left.
-    """
-    fits = []
-    for ridge in _RIDGES:
-        responses = data.guess(support, ridge)
-        start = sweeps.fit(net, responses, support, sparsity)
-        flat = np.concatenate(start)
-        fits.append(descent.polish(net, data, flat, flat != 0 if sparsity else support))
-        h, error = net.layout.by_layer(fits[-1][0]), fits[-1][1]
-        near = norm(ldexp(*net.output(h)) - responses) <= 0.1 * norm(responses)
-        if near and not ridge and error <= 3 * data.noise(net, support) + 1e-6 * data.length:
-            return h, True
-        if error <= data.enough:
-            break
-    return net.layout.by_layer(min(fits, key=lambda fit: fit[1])[0]), False
+
+def _from_guess(
+    net: ConvNetwork, loss: Loss, responses: Array, sparsity: int | None
+) -> tuple[Array, bool]:
+    """Read layers off responses and finish on the true loss. Say if they stayed near those."""
+    start = np.concatenate(sweeps.fit(net, responses, loss.support, sparsity))
+    narrow = replace(loss, support=start != 0) if sparsity else loss
+    weights = narrow.spread(narrow.polish(start[narrow.support])[0])
+    found = ldexp(*net.output(net.layout.by_layer(weights)))
+    return weights[loss.support], norm(found - responses) <= 0.1 * norm(responses)
 
 
-def _from_factors(net: ConvNetwork, responses: Array, data: Data, support: Mask) -> Layers | None:
+def _from_factors(net: ConvNetwork, loss: Loss, responses: Array) -> Array | None:
     """Factor the responses, and descend from there."""
     with suppress(TooLargeError), np.errstate(all="ignore"):
-        if (start := factors.start(net, responses, support)) is not None:
-            h, error = descent.polish(net, data, np.concatenate(start), support)
-            return net.layout.by_layer(h) if error < data.length else None
+        if (start := factors.start(net, responses, loss.support)) is not None:
+            x, error = loss.polish(np.concatenate(start)[loss.support])
+            return x if error < loss.length else None
     return None
 
 
-def _refined(data: ConvPairs, fit: Fit) -> Fit:
-    """A Gram matrix loses half the digits, so a nearly exact fit is corrected from the pairs."""
+def _refined(data: Recordings, fit: Fit) -> Fit:
+    """A Gram matrix loses half the digits, so a nearly exact fit is corrected from the samples."""
     for _ in range(2):
-        if 0 < data.misfit(fit.error) < 1e-3 * data.size:
-            data = data.centred(ldexp(*data.slots.output(fit.h)))
-            h, error = descent.polish(data.net, data, np.concatenate(fit.h), fit.support)
-            fit = fit._replace(h=data.net.layout.by_layer(h), error=error)
+        if 0 < data.misfit(data.error(data.net, fit.h)) < 1e-3 * data.loudness:
+            weights = np.concatenate(fit.h)
+            data, _ = data.solved(data.slots.values(weights[None])[0])
+            loss = data.loss(data.net, fit.support)
+            fit = Fit(loss.layers(loss.polish(weights[fit.support])[0]), fit.support)
     return fit

@@ -1,10 +1,9 @@
-"""The door for data: which kind was given, and whether pairs have the right shape."""
+"""The door for data: which kind was given, and how the axes of pairs are to be read."""
 
 from __future__ import annotations
 
 import math
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import real_array
@@ -13,8 +12,13 @@ from .._types import Array
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
+from ..networks.shifts import size_text
+from ..networks.structured import StructuredNetwork
 from .data import Data, from_product, from_responses
 from .pairs import from_pairs
+from .recordings import from_recordings
+
+_SWAPPED = " Its axes look swapped or transposed: put them in that order."
 
 
 def read_data(
@@ -33,18 +37,67 @@ def read_data(
             "Give the data once: either the matrix x, or responses=, or inputs= and outputs=."
         )
     if x is not None:
-        return from_product(net, x)
+        return from_product(net, family, x)
     if responses is not None:
         return from_responses(net, responses)
-    return from_pairs(net, family, *_read_pairs(net, inputs, outputs))
-
-
-def _read_pairs(net: Network, inputs: object, outputs: object) -> tuple[Array, Array]:
     u, y = real_array(inputs, "inputs"), real_array(outputs, "outputs")
-    if not isinstance(net, ConvNetwork):
-        u, y = _rows(u, "inputs", columns=net.shape[1]), _rows(y, "outputs", rows=net.shape[0])
-    else:
-        u, y = _signals(net, u, y)
+    if isinstance(net, ConvNetwork):
+        return from_recordings(net, family, *_signals(net, u, y))
+    assert isinstance(net, StructuredNetwork)
+    u, y = _rows(u, "inputs", columns=net.shape[1]), _rows(y, "outputs", rows=net.shape[0])
+    return from_pairs(net, *_paired(u, y))
+
+
+def _signals(net: ConvNetwork, u: Array, y: Array) -> tuple[Array, Array]:
+    """Return arrays with the axes (pairs, leaves, …) and (pairs, channels, …).
+
+    They are read as signals of the network's own size if they can be, and else of any size.
+    """
+    own, axes = net.in_user_units(net.n), len(net.shifts.shape)
+    given = tuple(_bare(u.shape)[-axes:])
+    readings = [(own, net.channels), (net.shifts.shape, 1)]  # the second has channels interleaved
+    # Two axes (n, few) are more likely recordings in columns than n very short ones.
+    in_columns = u.ndim == 2 and own == u.shape[:1] and given < own
+    if len(given) == axes and not in_columns:
+        readings.append((given, net.channels))
+    names, refusals = ("height", "width")[:axes] if axes > 1 else ("n",), []
+    for shape, channels in readings:
+        try:
+            sizes = dict(zip(names, shape, strict=True))
+            inputs = _rows(u, "inputs", leaves=len(net.leaves), **sizes)
+        except ValueError as error:
+            refusals.append(error)
+            continue
+        try:
+            return _paired(inputs, _outputs(net, y, channels, sizes))
+        except ValueError as error:
+            swapped = refusals and _SWAPPED in str(refusals[0])
+            refusals.insert(len(refusals) if swapped or shape == own == given else 0, error)
+    raise refusals[0]
+
+
+def _outputs(net: ConvNetwork, y: Array, channels: int, sizes: dict[str, int]) -> Array:
+    """Outputs of the size that a module gives, or else as large as the inputs."""
+    shape, refusals = tuple(sizes.values()), []
+    own = net.stack.output_shape(shape) if net.stack and channels == net.channels else shape
+    first = {"channels": channels} if channels > 1 else {}
+    for form in (own, shape):
+        try:
+            rows = _rows(y, "outputs", **first, **dict(zip(sizes, form, strict=True)))
+            return rows.reshape(len(rows), channels, *form)
+        except ValueError as error:
+            refusals.append(str(error))
+    if _SWAPPED in refusals[0]:
+        raise ValueError(refusals[0])
+    if own != shape:
+        raise ValueError(f"{refusals[0]} The module gives that for inputs of {size_text(shape)}.")
+    raise ValueError(
+        f"{refusals[0]} Nothing says how outputs of another length line up with the inputs. Cut "
+        "both to the samples that were taken at the same times."
+    )
+
+
+def _paired(u: Array, y: Array) -> tuple[Array, Array]:
     if len(u) != len(y):
         raise ValueError(
             f"The counts of pairs differ: inputs holds {counted(len(u), 'pair')}, and outputs "
@@ -53,36 +106,19 @@ def _read_pairs(net: Network, inputs: object, outputs: object) -> tuple[Array, A
     return u, y
 
 
-def _signals(net: ConvNetwork, u: Array, y: Array) -> tuple[Array, Array]:
-    """Return arrays with the axes (pairs, leaves, samples) and (pairs, samples)."""
-    own = net.in_user_units(net.n)
-    channels = net.channels if u.shape[-1:] == own[-1:] else 1
-    names = ("height", "width") if net.shifts.on_image else ("n",)
-    axes = dict(zip(names, own if channels > 1 else net.shifts.shape, strict=True))
-    u = _rows(u, "inputs", leaves=len(net.leaves), **axes)
-    try:
-        y = _rows(y, "outputs", **({"channels": channels} if channels > 1 else {}), **axes)
-    except ValueError as error:
-        raise ValueError(f"{error} {net.stack.scope if net.stack else ''}".strip()) from None
-    if channels > 1:  # as a stack interleaves them
-        u, y = np.asarray(np.kron(u, np.eye(1, channels)), float), np.moveaxis(y, 1, -1)
-    return u.reshape(len(u), len(net.leaves), -1), y.reshape(len(y), -1)
+def _bare(shape: tuple[int, ...]) -> list[int]:
+    return [length for length in shape if length != 1]
 
 
 def _rows(array: Array, name: str, **axes: int) -> Array:
     """Give the array the axes (pairs, *axes). Axes of length 1 may be missing or extra."""
-
-    def bare(shape: tuple[int, ...]) -> list[int]:
-        return [length for length in shape if length != 1]
-
     one = tuple(axes.values())
-    forms = bare(one), bare((math.prod(one),))
-    if bare(array.shape[1:]) in forms or bare(array.shape) in forms:
+    forms = _bare(one), _bare((math.prod(one),))
+    if _bare(array.shape[1:]) in forms or _bare(array.shape) in forms:
         return array.reshape(-1, *one)
-    shape, hint = bare(array.shape), ""
+    shape = _bare(array.shape)
     choices = [shape, *(shape[:i] + shape[i + 1 :] for i in range(len(shape)))]
-    if sorted(bare(one)) in map(sorted, choices):
-        hint = " Its axes look swapped or transposed: put them in that order."
+    hint = _SWAPPED if sorted(_bare(one)) in map(sorted, choices) else ""
     raise ValueError(
         f"{name} has shape {array.shape}, but it needs (pairs, {', '.join(axes)}) = "
         f"(pairs, {', '.join(map(str, one))}).{hint}"

@@ -1,89 +1,247 @@
-"""An estimate in a notebook: its kernels drawn with their bars, and in words which to trust."""
+"""A fit in words and as a table: the conclusion first, and then each kernel with its error."""
 
 from __future__ import annotations
 
-import base64
 import html
 import math
-from collections.abc import Sequence
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
-from .._display import counted
-from .._scaling import norm
-from .._types import Array
+from .._checks import TooLargeError
+from .._display import Text, card, counted, in_words
+from .._scaling import ldexp, norm
+from .._types import Array, Layers
+from ..networks.base import Network
+from ..networks.convolutional import ConvNetwork
+from .analysis import Analysis
+from .certificate import Certificate
+from .region import Region
 
-_TRUSTED = 10  # degrees
-_ROWS, _WEIGHTS = 12, 32  # the most that are drawn
-_HALF = 26  # pixels from a drawing's axis to the weight 1
+_KERNELS, _WEIGHTS, _SOLUTIONS, _GAINS = 12, 12, 3, 4  # the most that are shown
+_SCALED = "Each kernel is scaled to a largest weight of 1"
 
 
-def summary(names: Sequence[str], angles: Array) -> str:
-    """Sort the kernels into trusted, rough and unproven."""
-    degrees, sentences = np.degrees(angles), []
-    grades = np.digitize(degrees, [_TRUSTED, 90])
-    for grade, opening in enumerate(
-        ["Trust", "Do not rely on the details of", "Nothing is proven for"]
-    ):
-        chosen = np.flatnonzero(grades == grade)
-        which = ", ".join(names[i] for i in chosen[:6]) + f" and {len(chosen) - 6:,} more" * (
-            len(chosen) > 6
+class Table(NamedTuple):
+    """A caption, and rows of which the first is the header."""
+
+    caption: str
+    rows: list[list[str]]
+
+
+def conclusion(analysis: Analysis) -> str:
+    """The one thing to know."""
+    if analysis.rejected:
+        return f"The network does not fit the data. {analysis.mismatch.cause}"
+    if not analysis.is_tested:
+        return "Nothing could be tested: no data value is spare, from which to measure the noise."
+    start = "The network fits the data"
+    if not analysis.fits:
+        cure = "They need more training" if analysis.given else "A longer search found better ones"
+        start = f"These weights do not fit the data. {cure}: see .solutions. The network does fit"
+    if analysis.is_silent:
+        return f"{start}, but so does one of zeros: the noise hides any effect of the inputs."
+    try:
+        layers, count = analysis.verdicts[1], len(analysis.minima)
+    except TooLargeError as error:
+        return f"{start}. It gets no intervals. {error}"
+    if all(verdict.values == 1 for verdict in layers):
+        return f"{start}, and every layer is determined, up to its scale."
+    groups = defaultdict(list)
+    for k, name in analysis.user.layer_names().items():
+        survives = f", but {span.name} is" if (span := layers[k].span) else ""
+        groups[f"{layers[k]}{survives}"].append(name)
+    clauses = [
+        f"{in_words(names)} {'is' if len(names) == 1 else 'are each'} {verdict}"
+        for verdict, names in groups.items()
+    ]
+    start += f" in {count} different ways" if count > 1 else ""
+    return f"{start}: {'; '.join(clauses)}."
+
+
+def details(analysis: Analysis, proof: Certificate) -> list[str]:
+    """The sentences behind the conclusion."""
+    data, family = analysis.data, analysis.family
+    share = _percent(analysis.eta / data.size if data.size else 0)
+    said = [f"The residual is {share} of the data.", *data.notes]
+    if analysis.rejected:
+        return [
+            *said,
+            f"Noise explains {_percent(analysis.mismatch.noise / data.size)}, and the best fit "
+            f"misses by a further {_percent(analysis.lack / data.size)}.",
+            "So there are no confidence intervals, and the proven bounds need a δ that includes "
+            "this lack of fit.",
+            *(["The search for the support may have missed it."] if family.sparsity else []),
+        ]
+    said += analysis.evidence.notes
+    if not analysis.is_tested:
+        said.append(
+            "So there are no intervals. Record more values than the network can fit freely."
         )
-        if len(chosen) == len(names):
-            which = ("any kernel" if grade == 2 else "every kernel") if len(names) > 1 else which
-        if len(chosen):
-            within = f"within {_up(degrees[chosen].max())} of the truth"
-            why = within if grade < 2 else "the signal that passes is weaker than noise and misfit"
-            sentences.append(f"{opening} {which}: {why}.")
-    return " ".join(sentences)
+    elif family.sparsity or len(family.masks) > 1:
+        said.append("The intervals assume that the support found is the true one.")
+    if family.sparsity and analysis.eta > 1e-12 * data.size:
+        said.append("The best fit is not guaranteed: the search may have missed a support.")
+    with suppress(TooLargeError):
+        said.append(_search(analysis))
+    return [*filter(None, said), proof.status()]
 
 
-def table(names: Sequence[str], kernels: Sequence[Array], angles: Array) -> str:
-    """A row for each kernel, or for the least certain of many."""
-    shown = np.sort(np.argsort(-angles, kind="stable")[:_ROWS])
-    rows = [["kernel", "weights", "shape, at length 1", "bar"]]
-    for i in shown:
-        weights = np.array2string(kernels[i] + 0, precision=3, threshold=6, suppress_small=True)
-        bar = f"± {_up(math.degrees(angles[i]))}" if angles[i] < math.pi / 2 else "none"
-        rows.append(
-            [html.escape(names[i][:40]), weights, _drawing(kernels[i], angles[i], bar), bar]
+def _search(analysis: Analysis) -> str:
+    scene, count = analysis.landscape, len(analysis.minima)
+    if not scene.starts:
+        return ""
+    search = f"A search from {scene.starts} random starts found {counted(count, 'solution')}"
+    if scene.settled:
+        return f"{search}, and settled: it met each, or an exact twin, at least three times."
+    return f"{search}, but did not settle: other weights may fit as well."
+
+
+def tables(analysis: Analysis) -> list[Table]:
+    """The kernels of each of the first solutions, or else of the weights as they are."""
+    net = analysis.user
+    names = dict(list(net.kernel_names().items())[:_KERNELS])
+    if analysis.rejected:
+        sways = analysis.sways()
+        rows = [
+            [*_kernel(net, e, name, analysis.h), _degrees(sways.get(e, math.pi / 2))]
+            for e, name in names.items()
+        ]
+        caption = (
+            f"{_SCALED}. No real system fits exactly, so the last column says how far an error as "
+            "large as the lack of fit could turn each kernel, to first order. It is no bound: the "
+            "part of a fault that the weights absorb leaves no trace in the residual."
         )
-    cell = '<{0} style="text-align:left;padding:0 10px">{1}</{0}>'
-    body = "".join(
-        "<tr>" + "".join(cell.format("td" if i else "th", text) for text in row) + "</tr>"
-        for i, row in enumerate(rows)
+        return [_table(net, caption, "could turn by", rows)]
+    if analysis.is_tested and not analysis.is_silent:
+        with suppress(TooLargeError):
+            shown = analysis.regions[:_SOLUTIONS]
+            return [_solution(analysis, names, i, region) for i, region in enumerate(shown)]
+    rows = [[*_kernel(net, e, name, analysis.h), "no interval"] for e, name in names.items()]
+    return [_table(net, f"{_SCALED}.", "verdict", rows)]
+
+
+def _solution(analysis: Analysis, names: dict[int, str], place: int, region: Region) -> Table:
+    net, h, q = analysis.user, analysis.weights(region.x), analysis.level(0.95)
+    verdicts, rows, count = analysis.verdicts[0], [], len(analysis.regions)
+    kernel, weights = net.layout.kernel, np.concatenate(h)
+    pivots = np.lexsort((-np.abs(weights), kernel))[np.unique(np.sort(kernel), True)[1]]
+
+    def measured(above: Iterable[int], below: Iterable[int] = ()) -> str:
+        """A product of weights over another, with its error; or "" if it is not determined."""
+        top, bottom = list(above), list(below)
+
+        def quantity(x: Array) -> float:
+            w = np.concatenate(analysis.weights(x))
+            return float(w[top].prod() / w[bottom].prod())
+
+        with np.errstate(all="ignore"):
+            if not (bottom or analysis.determines(quantity)):
+                return ""
+            value, (low, high) = quantity(region.x), region.interval(quantity, q)
+        return _plus_minus(value, max(value - low, high - value))
+
+    for e, name in names.items():
+        row, verdict = _kernel(net, e, name, h), verdicts.get(e)
+        if verdict and verdict.values:
+            own = np.flatnonzero(kernel == e)
+            cells = [
+                "1" if i == pivots[e] else measured([i], [pivots[e]]) if weights[i] else "0"
+                for i in own[:_WEIGHTS]
+            ]
+            row[-1] = _listed(cells, len(own))
+        rows.append([*row, "off the support" if verdict is None else str(verdict)])
+    gains = [(name, measured(pivots[path])) for name, path in _paths(net)]
+    rows += [[name, *[""] * (len(rows[0]) - 3), gain, ""] for name, gain in gains if gain]
+    if not any(gain for _, gain in gains):
+        size = f"{ldexp(norm(net.output(h)[0]), net.output(h)[1]):.4g}"
+        rows.append(["norm of the response", *[""] * (len(rows[0]) - 3), size, ""])
+    caption = (
+        f"{_SCALED}. Each ± is an estimated 95% confidence interval, if the system has this form."
     )
-    rest = len(names) - len(shown)
-    more = f"<div>Not drawn: {counted(rest, 'kernel')}, none with a wider bar.</div>"
-    return f'<table style="margin:4px 0">{body}</table>' + more * bool(rest)
+    if count > 1:
+        worse = (region.minimum.error**2 - analysis.minima[0].error ** 2) / region.sigma**2
+        fit = f"χ² is higher by {worse:.1f}" if worse >= 0.05 else "It fits equally well"
+        caption = f"Solution {place + 1} of {count}. {fit + '.' if place else caption}"
+    return _table(net, caption, "verdict", rows)
 
 
-def _up(degrees: float) -> str:
-    """Two digits, rounded up so that the bar still holds."""
-    step = 10.0 ** (math.floor(math.log10(max(degrees, 1e-300))) - 1)
-    return f"{math.ceil(degrees / step) * step:.2g}°"
+def _paths(net: Network) -> list[tuple[str, list[int]]]:
+    """A name for the gain of each of the first paths, and its kernels."""
+    if not isinstance(net, ConvNetwork) or len(net.edges) == net.depth:
+        return [("overall gain", list(range(net.depth)))]
+    if len(net.edges) != sum(map(len, net.levels[1:])) or len(net.edges) > _KERNELS:
+        return []
+    return [(f"gain from {net.edges[p[-1]].source}", p) for p in net.paths()[:_GAINS].tolist()]
 
 
-def _drawing(kernel: Array, angle: float, bar: str) -> str:
-    """Stems, and behind each the range of that weight over the unit vectors within the angle."""
-    unit, marks = kernel / (norm(kernel) or 1), []
-    unit = unit[np.sort(np.argsort(-np.abs(unit), kind="stable")[:_WEIGHTS])]
-    pitch = min(24, 256 // len(unit))
-    for i, weight in enumerate(unit):
-        x, tilt = pitch * (i + 0.5), math.acos(min(1, max(-1, weight)))
-        top, bottom = (-_HALF * math.cos(min(math.pi, max(0, tilt + a))) for a in (-angle, angle))
-        if angle < math.pi / 2:
-            look = f'stroke="#E69F00" stroke-width="{0.7 * pitch:.1f}"'
-            marks.append(f'<path d="M{x} {top - 0.5:.1f}V{bottom + 0.5:.1f}" {look}/>')
-        marks.append(f'<path d="M{x} 0V{-_HALF * weight:.1f}" stroke="#222" stroke-width="1.5"/>')
-        marks.append(f'<circle cx="{x}" cy="{-_HALF * weight:.1f}" r="2.2" fill="#222"/>')
-    width, height = pitch * len(unit), 2 * _HALF + 6
-    svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 {-height / 2} {width} {height}" style="background:white">'
-        f'<path d="M0 0H{width}" stroke="#999"/>{"".join(marks)}</svg>'
+def _kernel(net: Network, number: int, name: str, h: Layers) -> list[str]:
+    """Its name, its delays if it has any, and its scaled weights."""
+    layer, span = net.layout.spans[number]
+    kernel = h[layer][span]
+    scaled = kernel[:_WEIGHTS] / (kernel[np.abs(kernel).argmax()] or 1)
+    weights = _listed([f"{weight + 0:.3g}" for weight in scaled], len(kernel))
+    if not isinstance(net, ConvNetwork):
+        return [name[:40], weights]
+    taps = [net.in_user_units(tap) for tap in net.edges[number].taps[:_WEIGHTS]]
+    delays = _listed([str(tap if len(tap) > 1 else tap[0]) for tap in taps], len(kernel))
+    return [name[:40], delays, weights]
+
+
+def _table(net: Network, caption: str, last: str, rows: list[list[str]]) -> Table:
+    header = ["kernel", *["delays"] * isinstance(net, ConvNetwork), "weights", last]
+    if (more := len(net.layout.spans) - _KERNELS) > 0:
+        caption += f" Not shown: {counted(more, 'kernel')}."
+    return Table(caption, [header, *rows])
+
+
+def _listed(cells: list[str], count: int) -> str:
+    return ", ".join(cells) + (f" and {count - len(cells):,} more" if count > len(cells) else "")
+
+
+def _plus_minus(value: float, error: float) -> str:
+    """The error to two digits, rounded up, and the value to the same place."""
+    if not (math.isfinite(value) and math.isfinite(error)):
+        return f"{value:.3g} ± ∞"
+    if error <= 1e-5 * abs(value) or error < 1e-7:
+        return f"{value:.6g} ± {error:.0e}"
+    place = math.floor(math.log10(error)) - 1
+    error, digits = math.ceil(error / 10**place) * 10**place, max(0, -place)
+    return f"{round(value, -place) + 0:.{digits}f} ± {error:.{digits}f}"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:,.0f}%" if share >= 0.1 else f"{100 * share:.2g}%"
+
+
+def _degrees(angle: float) -> str:
+    return f"{math.degrees(angle):.2g}°" if angle < math.pi / 2 else "any angle"
+
+
+def as_text(analysis: Analysis, proof: Certificate) -> str:
+    """For a terminal."""
+    lines = textwrap.wrap(conclusion(analysis), 88)
+    for caption, rows in tables(analysis):
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines += ["", *textwrap.wrap(caption, 88)]
+        lines += ["  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return str(
+        Text("\n".join([*lines, "", *textwrap.wrap(" ".join(details(analysis, proof)), 88)]))
     )
-    alt = f"{counted(len(unit), 'weight')} as stems; error bar: {bar}"
-    source = base64.b64encode(svg.encode()).decode()
-    cut = f" the {_WEIGHTS} largest of {len(kernel):,}" * (len(kernel) > _WEIGHTS)
-    return f'<img alt="{alt}" style="margin:0" src="data:image/svg+xml;base64,{source}">{cut}'
+
+
+def as_html(analysis: Analysis, proof: Certificate) -> str:
+    """For a notebook. All text is escaped."""
+    cell, parts = '<{0} style="text-align:left;padding:2px 10px">{1}</{0}>', []
+    for caption, rows in tables(analysis):
+        body = "".join(
+            f"<tr>{''.join(cell.format('td' if i else 'th', html.escape(text)) for text in row)}</tr>"
+            for i, row in enumerate(rows)
+        )
+        parts.append(f'<div>{html.escape(caption)}</div><table style="margin:4px 0">{body}</table>')
+    parts.append(f"<div>{html.escape(' '.join(details(analysis, proof)))}</div>")
+    return card(conclusion(analysis), {}, more="".join(parts))

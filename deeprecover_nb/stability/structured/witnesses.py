@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..._display import track
-from ..._least_squares import levenberg_marquardt
+from ..._least_squares import restarts
 from ..._random import generator
 from ..._scaling import ldexp, norm
 from ..._types import Array, Integers, Layers, Mask
@@ -93,32 +93,36 @@ def search(box: Box, starts: int, progress: bool | None = False) -> tuple[float,
     parameters, inside = box.parameters[box.own], box.inside[:, box.own]
 
     def unpack(x: Array) -> Array:
-        pair = np.zeros(masks.shape)
-        pair[masks] = x
-        return pair
+        pairs = np.zeros((*x.shape[:-1], *masks.shape))
+        pairs[..., masks] = x
+        return pairs
 
     def tensors(x: Array) -> Array:
-        return np.asarray(unpack(x)[:, parameters].prod(axis=2))
+        return np.asarray(unpack(x)[..., parameters].prod(axis=-1))
 
     def residual(x: Array) -> Array:
-        secant = [1, -1] @ tensors(x)
-        return np.asarray(rows @ secant / np.linalg.norm(secant))
+        secants = [1, -1] @ tensors(x)
+        return np.asarray(secants @ rows.T / np.linalg.norm(secants, axis=1, keepdims=True))
 
     def jacobian(x: Array) -> Array:
         h, g = (
-            _derivative(weights, parameters, kept)[:, mask]
-            for weights, kept, mask in zip(unpack(x), inside, masks, strict=True)
+            _derivative(weights, parameters, kept)[..., mask]
+            for weights, kept, mask in zip(unpack(x).swapaxes(0, 1), inside, masks, strict=True)
         )
-        secant, moves = [1, -1] @ tensors(x), np.hstack([h, -g])
-        length = np.linalg.norm(secant)
-        return np.asarray(rows @ (moves - np.outer(secant, secant @ moves) / length**2) / length)
+        secants, moves = ([1, -1] @ tensors(x))[..., None], np.concatenate([h, -g], axis=2)
+        lengths = np.linalg.norm(secants, axis=1, keepdims=True)
+        return np.asarray(rows @ (moves - secants @ (secants.mT @ moves) / lengths**2) / lengths)
 
-    rng, lower = generator(), 1.0
-    for _ in track(range(starts), progress, "Searching for a witness"):
+    def draw() -> Array:
         start = unpack(rng.normal(size=masks.sum()))
         for layer in box.net.layout.by_layer(start):  # keep deep products within range
             layer /= np.abs(layer).max(axis=1, keepdims=True, initial=1e-300)
-        x, sine = levenberg_marquardt(residual, jacobian, start[masks], steps=100)
+        return np.asarray(start[masks])
+
+    rng, lower = generator(), 1.0
+    drawn = (draw() for _ in track(range(starts), progress, "Searching for a witness"))
+    together = 4 if len(parameters) * masks.size <= 2**14 else 1  # it saves only overhead
+    for x, sine in restarts(residual, jacobian, drawn, together, steps=100):
         sides = map(box.net.layout.by_layer, unpack(x))
         secant = float(np.linalg.norm([1, -1] @ tensors(x)))
         peak = sum(math.prod(np.abs(layer).max() for layer in side) for side in sides)
@@ -133,10 +137,10 @@ def search(box: Box, starts: int, progress: bool | None = False) -> tuple[float,
 
 
 def _derivative(weights: Array, parameters: Integers, inside: Mask) -> Array:
-    """The derivative of the listed entries of P in the weights."""
-    factors, ones = weights[parameters], np.ones((len(parameters), 1))
-    before = np.cumprod(np.hstack([ones, factors[:, :-1]]), axis=1)
-    after = np.cumprod(np.hstack([ones, factors[:, :0:-1]]), axis=1)[:, ::-1]
-    result = np.zeros((len(parameters), len(weights)))
-    np.put_along_axis(result, parameters, before * after * inside[:, None], axis=1)
+    """The derivative of the listed entries of P, for each row of weights."""
+    factors, ones = weights[:, parameters], np.ones((len(weights), len(parameters), 1))
+    before = np.cumprod(np.dstack([ones, factors[..., :-1]]), axis=2)
+    after = np.cumprod(np.dstack([ones, factors[..., :0:-1]]), axis=2)[..., ::-1]
+    result = np.zeros((len(weights), len(parameters), weights.shape[1]))
+    np.put_along_axis(result, parameters[None], before * after * inside[:, None], axis=2)
     return result

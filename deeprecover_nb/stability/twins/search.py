@@ -5,21 +5,20 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from functools import partial
 from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
 
 from ..._checks import TooLargeError
-from ..._least_squares import levenberg_marquardt
 from ..._random import generator
 from ..._scaling import ldexp, norm, split
-from ..._types import Array, Layers, Mask
+from ..._types import Array, Layers
 from ...networks.base import Network
 from ...networks.convolutional import ConvNetwork
 from ...networks.families import Family
 from ...networks.graph import runs_into
+from ...networks.loss import Loss
 from ...networks.shifts import as_coordinates
 from ..local import MAX_LOCAL_PARAMETERS
 from ..nodes import Links, count_rescalings
@@ -111,25 +110,16 @@ def fitted(net: Network, family: Family, h: Layers, near: bool) -> Iterator[Laye
     work = math.prod(net.shape) // net.copies * count * (count + 100) // 100 + 2000 * net.depth
     if not (starts := min(_STARTS, 10**6 // work)):
         return
-    target = ldexp(*model.output(by_layer(own))).ravel()
-    size = norm(target) or 1
+    forward = model.forward(on := family.union)
+    if not (target := ldexp(*forward.output(by_layer(own))).ravel()).size:
+        return
+    loss = Loss(forward, on, target)
 
-    def placed(support: Mask, x: Array) -> Layers:
-        flat = np.zeros(len(own))
-        flat[support] = x
-        return by_layer(flat)
-
-    def misfit(support: Mask, x: Array) -> Array:
-        return (ldexp(*model.output(placed(support, x))).ravel() - target) / size
-
-    def slopes(support: Mask, x: Array) -> Array:
-        return model.jacobian(placed(support, x), support) / size
-
-    for attempt in range(starts):
-        on = family.draw(rng, used & (near or attempt % 4 == 0))
+    def draw(attempt: int) -> Array:
+        support = family.draw(rng, used & (near or attempt % 4 == 0))
         start = rng.normal(size=len(own)) / np.sqrt(np.repeat(net.sizes, net.sizes))
-        x = (own + 0.3 * start if near else start)[on]
-        if on.any():
-            x, error = levenberg_marquardt(partial(misfit, on), partial(slopes, on), x, 60)
-            if error < 1e-13:
-                yield by_layer(np.concatenate(placed(on, x)) * units)
+        return np.asarray((own + 0.3 * start if near else start) * support)[on]
+
+    for x, error in loss.minima(map(draw, range(starts)), together=4, steps=60):
+        if error < 1e-13 * (loss.length or 1):
+            yield by_layer(loss.spread(x) * units)

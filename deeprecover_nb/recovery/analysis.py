@@ -1,0 +1,312 @@
+"""What the data suggest, where `certificate` says what they prove.
+
+First the network is tested against the data. If it passes, every solution is sought, and each gets
+a confidence region. All of this is approximate, rests on a search, and is worked out on demand.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from .._checks import TooLargeError
+from .._random import generator
+from .._scaling import ldexp
+from .._types import Array, Integers, Layers
+from ..networks.base import Network
+from ..networks.convolutional import ConvNetwork
+from ..networks.families import Family
+from ..networks.loss import Loss
+from ..stability.minima import FINE, Landscape, Minimum, Verdict, refuse_large
+from ..stability.shapes import sines
+from ..tensors.distance import balance
+from .certificate import Certificate
+from .data import Data
+from .diagnosis import Mismatch, diagnose
+from .evidence import Evidence, weigh
+from .fitting import Fit, best_fit
+from .noise import EXACT, chance_of_ratio
+from .region import EVERYTHING, Quantity, Region, slopes
+
+_REJECTED = 0.005  # for each of two tests, so that one right model in a hundred is rejected
+_RIVAL = 2e-4  # a minimum is a solution unless it is 1,000 times less likely than the best
+_ALONE = math.radians(20)  # if the weights are proven to lie so near, no other minimum is sought
+_SWAMPED = math.radians(45)  # a kernel that may be off by more counts as not determined
+
+
+class Analysis:
+    """For the weights `h` of the user's network. `fit` is None if they were found elsewhere."""
+
+    def __init__(
+        self, user: Network, data: Data, family: Family, h: Layers, eta: float, fit: Fit | None
+    ) -> None:
+        self.data, self.family, self.h, self.eta, self._fit = data, family, h, eta, fit
+        self.user, self.net, self.given = user, data.net, fit is None
+
+    # The test
+
+    @cached_property
+    def fit(self) -> Fit:
+        """The least-squares fit."""
+        return self._fit or best_fit(self.net.normalised()[0], self.data, self.family, False)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        found = weigh(self.data, self.net.normalised()[0], self.fit)
+        error = found.loss.error(self._start)
+        if not found.dof:  # only to tell minima apart
+            return replace(found, sigma=max(found.sigma, error / math.sqrt(len(found.loss.target))))
+        if error <= EXACT * found.loss.length and error > found.sigma * len(found.loss.target):
+            return replace(found, sigma=error)  # weights or arithmetic in float32
+        return found
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether any data value is spare, from which to measure the noise."""
+        return self.evidence.dof > 0
+
+    @cached_property
+    def rejected(self) -> bool:
+        """Whether noise fails to explain the residual of the best weights that were found."""
+        if self.evidence.chance < _REJECTED:
+            return True
+        if self._explains(self._polished[1]):
+            return False
+        with suppress(TooLargeError):
+            return not self._explains(self.minima[0].error)
+        return True
+
+    @cached_property
+    def fits(self) -> bool:
+        """Whether the network passes, and `h` is as good as its best weights within the noise."""
+        if self.rejected:
+            return False
+        loss, sigma, data = self.evidence.loss, self.evidence.sigma, self.data
+        x, error = self._polished
+        if not self._explains(error):
+            x, error = self.minima[0].x, self.minima[0].error
+        # With coloured noise, plain least squares and the weighted fit are both right.
+        if self.eta <= 1.0001 * data.eta(self.weights(x)) + EXACT * (data.loudness or data.size):
+            return True
+        if self._own is None:
+            return False
+        excess = loss.error(self._own) ** 2 - error**2
+        dof = self.evidence.dof or len(loss.target) - self._rank
+        return chance_of_ratio(excess, self._rank, dof * sigma**2, dof) > _RIVAL and dof > 0
+
+    @cached_property
+    def mismatch(self) -> Mismatch:
+        """Why the network is rejected."""
+        return diagnose(self.data, self.fit.support, self.evidence)
+
+    @cached_property
+    def lack(self) -> float:
+        """The norm of the best fit's residual, less the part that noise explains."""
+        eta = self.data.eta(self.weights(self._start))
+        return math.sqrt(max(eta**2 - self.mismatch.noise**2, 0))
+
+    def sways(self) -> dict[int, float]:
+        """How far an error as large as the lack of fit could turn each kernel, to first order."""
+        loss = self.data.loss(self.net.normalised()[0], self.fit.support)
+        with suppress(TooLargeError):
+            scene = Landscape(self.net, loss, self._start, 1.0)
+            here, size = scene.minimum(self._start, 0.0), self.lack / self.data.scale
+            return {e: math.asin(min(1, size * here.sway(line))) for e, line in scene.lines.items()}
+        return {}
+
+    def _explains(self, error: float) -> bool:
+        """The F test of the lack of fit. Real layers miss some responses even with enough rank."""
+        evidence, spare = self.evidence, max(len(self.evidence.loss.target) - self._rank, 1)
+        noise = evidence.dof * evidence.sigma**2
+        return chance_of_ratio(error**2, spare, noise, evidence.dof) >= _REJECTED
+
+    @cached_property
+    def _start(self) -> Array:
+        return np.concatenate(self.fit.h)[self.fit.support]
+
+    @cached_property
+    def _polished(self) -> tuple[Array, float]:
+        """The fit, moved to the minimum of the weighted loss."""
+        loss = self.evidence.loss
+        with suppress(TooLargeError):
+            return loss.polish(self._start, stall=FINE)
+        return self._start, loss.error(self._start)
+
+    @cached_property
+    def _rank(self) -> int:
+        """Of the Jacobian. That of a large network is taken to lose only its rescalings."""
+        with suppress(TooLargeError):
+            return self.landscape.gauge.rank
+        nodes = self.net.depth - 1
+        if isinstance(self.net, ConvNetwork):
+            nodes = sum(map(len, self.net.levels[1:-1]))
+        return min(len(self.evidence.loss.target), len(self._start) - nodes)
+
+    # Between the fit's weights and the user's
+
+    @cached_property
+    def _units(self) -> tuple[Array, Integers]:
+        """A user's weight is ours times a factor and a power of two."""
+        whole, rest = divmod(self.data.exponent, self.net.depth)
+        return np.exp2(rest / self.net.depth), whole - self.net.normalised()[1]
+
+    def weights(self, x: Array) -> Layers:
+        """The user's weights for ours. This is linear, so it hides no rescaling."""
+        weights = np.zeros(len(self.fit.support))
+        weights[self.fit.support] = x * self._units[0]
+        return self.net.layout.by_layer(ldexp(weights, self._units[1]))
+
+    @cached_property
+    def _own(self) -> Array | None:
+        """Our weights for `h`, or None if it lies on another support."""
+        h = self.net.layout.by_layer(ldexp(np.concatenate(self.h), -self._units[1]))
+        weights = np.concatenate(balance(h)) / self._units[0]
+        return None if weights[~self.fit.support].any() else weights[self.fit.support]
+
+    # The solutions
+
+    @cached_property
+    def landscape(self) -> Landscape:
+        return Landscape(self.net, self.evidence.loss, self._polished[0], self.evidence.sigma)
+
+    @cached_property
+    def is_silent(self) -> bool:
+        """Whether a network of zeros explains the data too, so that they determine nothing."""
+        evidence, error = self.evidence, self._polished[1]
+        gain, noise = evidence.loss.length**2 - error**2, evidence.dof * evidence.sigma**2
+        lost = chance_of_ratio(gain, self._rank, noise, evidence.dof) > _REJECTED
+        return not self._start.any() or gain <= 0 or (lost and self.is_tested)
+
+    @cached_property
+    def minima(self) -> list[Minimum]:
+        """The solutions, best first."""
+        from scipy.special import fdtri
+
+        refuse_large(self.evidence.loss)
+        evidence, scene, (x, error) = self.evidence, self.landscape, self._polished
+        margin = evidence.sigma**2 * fdtri(1, evidence.dof or 1e6, 1 - _RIVAL)
+        if self._is_alone or (self.is_silent and self._explains(error)):
+            return [scene.minimum(x, error)]
+        seeds = [x] if self._own is None or not self.given else [self._own, x]
+        scene.search(seeds, lambda least: math.sqrt(least**2 + margin))
+        return scene.minima or [scene.minimum(x, error)]
+
+    @cached_property
+    def _is_alone(self) -> bool:
+        """Whether a theorem leaves no room for another minimum, so that no search is needed."""
+        if not isinstance(self.net, ConvNetwork):
+            return False
+        h, family = self.weights(self._start), Family(self.net.layout, self.fit.support[None])
+        proof = Certificate(self.net, family, self.data, h, self.data.eta(h))
+        return bool(proof.likely_angles(1 - _RIVAL).max() < _ALONE)
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        return [Region(self.evidence.loss, one, self.evidence.sigma) for one in self.minima]
+
+    @cached_property
+    def verdicts(self) -> tuple[dict[int, Verdict], list[Verdict]]:
+        """On each kernel, and on each layer. What the noise swamps is not determined."""
+        scene = self.landscape
+        kernels, layers = scene.verdicts(self.minima)
+        for number, line in scene.lines.items():
+            swamped = self.is_silent
+            if self.is_tested and line.freedom and not swamped:
+                with suppress(TooLargeError):
+                    swamped = self.regions[0].angle(line, self.level(0.95, line.freedom)) > _SWAMPED
+            if swamped:
+                kernels[number] = layers[self.net.layout.spans[number][0]] = Verdict(0)
+        return kernels, layers
+
+    # The intervals
+
+    def level(self, confidence: float, freedom: int = 1) -> float:
+        """The q of a region that holds a quantity with so many dimensions."""
+        from scipy.special import fdtri
+
+        return float(freedom * fdtri(freedom, self.evidence.dof, confidence))
+
+    def intervals(
+        self, quantity: Callable[[Layers], float], confidence: float
+    ) -> list[tuple[float, float]]:
+        """The range of a quantity round every solution, merged."""
+
+        def ours(x: Array) -> float:
+            return quantity(self.weights(x))
+
+        refuse_large(self.evidence.loss)
+        if not self.is_tested or self.is_silent or not self.determines(ours):
+            return [EVERYTHING]
+        loss, q, found = self.evidence.loss, self.level(confidence), list[tuple[float, float]]()
+        for region in self.regions:
+            found.append(region.interval(ours, q))
+            # Points that agree in every line may still differ in this quantity.
+            for x in region.minimum.others:
+                if not any(low <= ours(x) <= high for low, high in found):
+                    other = self.landscape.minimum(x, loss.error(x))
+                    found.append(Region(loss, other, region.sigma).interval(ours, q))
+            if EVERYTHING in found:
+                return [EVERYTHING]
+        merged = _merged(found)
+        # Where the solutions found so far differ, those that were missed may lie anywhere.
+        return merged if self.landscape.settled or len(merged) == 1 else [EVERYTHING]
+
+    def determines(self, quantity: Quantity) -> bool:
+        """Whether a quantity survives all that the data do not feel, changes of sign included."""
+        gauge, loss = self.landscape.gauge, self.evidence.loss
+        value = quantity(x := self.minima[0].x)
+        if any(not math.isclose(quantity(x * signs), value) for signs in _flips(self.net, loss)):
+            return False
+        return gauge.determines(partial(slopes, loss, quantity), 1e-8 * abs(quantity(gauge.point)))
+
+    def angles(self, confidence: float) -> Array:
+        """From each kernel of `h` to the far side of every region, by Bonferroni's inequality."""
+        angles = np.full(len(self.net.layout.spans), np.pi / 2)
+        if self.rejected or not self.is_tested or self.is_silent:
+            return angles
+        regions, scene = self.regions, self.landscape
+        each = 1 - (1 - confidence) / max(sum(s.freedom > 0 for s in scene.lines.values()), 1)
+        own = ldexp(np.concatenate(self.h), -self._units[1])
+        for number, line in scene.lines.items():
+            kernel = own * (self.net.layout.kernel == number)
+            if not kernel.any() or kernel[~self.fit.support].any():
+                continue
+            if not scene.settled and self.verdicts[0][number].values != 1:
+                continue
+            basis, reach = line.basis(kernel[self.fit.support] / np.abs(kernel).max()), 0.0
+            for region in regions:
+                if reach < np.pi / 2:
+                    apart = math.asin(min(1, sines(line.basis(region.x), basis)))
+                    q = self.level(each, max(line.freedom, 1))
+                    reach = max(reach, apart + region.angle(line, q))
+            angles[number] = min(reach, np.pi / 2)
+        return angles
+
+
+def _flips(net: Network, loss: Loss) -> Array:
+    """Random changes of sign that keep the output, as factors on the weights."""
+    rng, sizes = generator(), loss.forward.layout.sizes
+    if isinstance(net, ConvNetwork):
+        nodes = [(layer.source, layer.target) for layer in net.wiring]
+    else:
+        nodes = [(np.zeros(size, dtype=np.int64),) * 2 for size in sizes]
+    above, flips = np.ones((12, 1)), []
+    for k, (source, target) in enumerate(nodes, 1):
+        below = rng.choice([1, 1 if k == len(nodes) else -1], (len(above), source.max() + 1))
+        flips.append(above[:, target] * below[:, source])
+        above = below * 1.0
+    return np.asarray(np.hstack(flips)[:, loss.support])
+
+
+def _merged(intervals: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    merged: list[tuple[float, float]] = []
+    for low, high in sorted(intervals):
+        if merged and low <= merged[-1][1]:
+            low, high = merged[-1][0], max(high, merged.pop()[1])
+        merged.append((float(low), float(high)))
+    return merged

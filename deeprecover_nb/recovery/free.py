@@ -1,0 +1,148 @@
+"""The free fit of a recording: any response on some delays, with no network behind it.
+
+Whatever it leaves is taken for noise. So it shows the noise's colour and level, it is the yardstick
+for the network's own fit, and it shows where the data differ from every network.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from .._types import Array, Integers
+from .design import Design
+from .noise import EXACT, relative_levels, whitener
+
+_FOLLOWS = 2.5  # standard errors by which the noise must follow the signal, to be believed
+_ROWS_A_COLUMN = 4  # the fewest from which a sandwich estimate is made
+
+
+@dataclass(frozen=True, eq=False)
+class FreeFit:
+    """A least-squares fit, in which B may be singular.
+
+    Attributes
+    ----------
+    factor
+        R, with RᵀR = BᵀB and as many rows as B has rank. On the `pivots` it is triangular.
+    left
+        The residual.
+    dof
+        Its degrees of freedom.
+    """
+
+    design: Design
+    columns: Integers
+    values: Array
+    factor: Array
+    pivots: Integers
+    left: Array
+    dof: int
+
+    @classmethod
+    def of(cls, design: Design, columns: Integers, near: Array) -> FreeFit:
+        """Fit, from values `near` the answer. Directions lost in rounding keep those values."""
+        from scipy.linalg import cho_solve
+        from scipy.linalg.lapack import dpstrf
+
+        sizes, rounding = np.sqrt(design.energies(columns)), 1e-15 * (1000 + len(columns))
+        upper, order, rank, _ = dpstrf(design.gram(columns) / sizes / sizes[:, None], rounding)
+        rank = int(np.sum(upper.diagonal()[:rank] ** 2 > rounding))
+        factor, pivots = np.zeros((rank, len(columns))), order[:rank].astype(np.int64) - 1
+        factor[:, order - 1] = np.triu(upper[:rank]) * sizes[order - 1]
+        values, pull = near.copy(), design.pull(columns, design.left(columns, near))
+        values[pivots] += cho_solve((factor[:, pivots], False), pull[pivots])
+        left = design.left(columns, values)
+        return cls(design, columns, values, factor, pivots, left, design.count - rank)
+
+    @property
+    def error(self) -> float:
+        """The norm of the residual."""
+        return float(np.linalg.norm(self.left))
+
+    @property
+    def sigma(self) -> float:
+        """The noise in one value."""
+        return self.error / math.sqrt(max(self.dof, 1))
+
+    def whitened(self, loudness: float) -> FreeFit:
+        """Fit again after filtering both sides so that the noise is white, if it is not yet."""
+        left = self.design.windowed(self.left)
+        if self.dof < 1 or self.error <= EXACT * loudness:
+            return self
+        lags, weights = whitener(left.reshape(-1, *left.shape[2:]), self.dof)
+        if len(lags) == 1:
+            return self
+        again = FreeFit.of(self.design.filtered(lags, weights), self.columns, self.values)
+        return replace(again, dof=again.dof - len(lags) + 1)
+
+    def channel_levels(self) -> Array:
+        """The noise of each output channel, over `sigma`."""
+        squares = np.einsum("pci,pci->c", self.left, self.left)
+        return relative_levels(squares, np.full(len(squares), self.dof / len(squares)))
+
+    def noise_follows_signal(self, levels: Array) -> bool:
+        """Whether the residual is louder where the output is, as it is in bursts."""
+        design = self.design
+        left, outputs = design.windowed(self.left), design.windowed(design.outputs)
+        scores = []
+        for c, level in enumerate(levels):
+            fit = outputs[:, c] - left[:, c]
+            loud, noise = np.abs(fit - fit.mean()).ravel(), np.abs(left[:, c]).ravel() / level
+            loud -= loud.mean()
+            scores.append(loud @ noise / (np.linalg.norm(loud) * noise.std() or 1))
+        enough = design.count >= _ROWS_A_COLUMN * len(self.pivots)
+        return bool(enough and sum(scores) > _FOLLOWS * math.sqrt(len(scores)))
+
+    def sandwich(self) -> tuple[Array, float]:
+        """The covariance of R·values whatever the noise's level in each row (HC3), and its dof."""
+        from scipy.linalg import solve_triangular
+
+        design, columns = self.design, self.columns[self.pivots]
+        channel, means = design.parse(columns)[0], design.sums(columns) / design.rows
+        covariance, moments = np.zeros((len(columns),) * 2), np.zeros(2)
+        for c in np.unique(channel):
+            own = np.flatnonzero(channel == c)
+            triangle = self.factor[np.ix_(own, self.pivots[own])]
+            inverse = solve_triangular(triangle, np.eye(len(own)))
+            for block, pairs, samples in design.blocks(columns[own], design.kept):
+                rows = (block - design.centred * means[own]) @ inverse
+                leverage = np.einsum("ij,ij->i", rows, rows).clip(max=0.99)
+                errors = self.left[pairs, c][:, samples].ravel() / (1 - leverage)
+                rows *= errors[:, None]
+                covariance[np.ix_(own, own)] += rows.T @ rows
+                shares = leverage * errors**2
+                moments += shares.sum(), shares @ shares
+        # Satterthwaite's count, which is n/3 for n Gaussian rows of equal weight.
+        return covariance, min(self.dof, 3 * moments[0] ** 2 / moments[1])
+
+    def strongest_echo(self, levels: Array, bursts: bool) -> tuple[int, float]:
+        """The column, of all delays, that best explains the residual; and the chance of that."""
+        from scipy.special import stdtr
+
+        design, shifts, best, column = self.design, self.design.shifts, 0.0, 0
+        power = np.square(design.inputs - design.inputs.mean(axis=(0, 2), keepdims=True))
+        squares = Design.of(shifts, power, design.outputs, design.window)
+        even = shifts.ifft(shifts.fft(design.kept * 1.0) * squares.spectra.sum(axis=1).T.conj())
+        even = self.sigma**2 * even.clip(1e-9 * (even.max() or 1))
+        for c, level in enumerate(levels):
+            left = self.left[:, c] / level
+            # The variance is that of steady noise, or more if loud residuals meet loud inputs. An
+            # echo of a few impulses is such a meeting too, so only bursts may raise it far.
+            seen = shifts.ifft(squares.cross(left**2))
+            variance = seen.clip(even, None if bursts else 9 * even)
+            scores = np.abs(shifts.ifft(design.cross(left))) / np.sqrt(variance)
+            if scores.max() > best:
+                best, column = scores.max(), c * scores.size + int(scores.argmax())
+        return column, float(2 * stdtr(self.dof, -best) * even.size * len(levels))
+
+
+def widened(design: Design, columns: Integers, radius: int) -> Integers:
+    """The columns, and those within so many samples of one, in order."""
+    shifts, (route, shift) = design.shifts, np.divmod(columns, design.shifts.size)
+    steps = product(range(-radius, radius + 1), repeat=len(shifts.shape))
+    moves = np.ravel_multi_index(tuple(np.array(list(steps)).T), shifts.shape, "wrap")
+    return np.unique(route * shifts.size + shifts.add(moves[:, None], shift))

@@ -1,0 +1,299 @@
+"""Recordings of a convolutional network, reduced so that their length costs a fit nothing.
+
+They are read as circular, and as free of an offset, unless the free fit shows otherwise.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .._checks import within_limit
+from .._display import counted
+from .._scaling import split_in_place
+from .._types import Array, Integers, Layers, Mask
+from ..networks.base import Network
+from ..networks.convolutional import ConvNetwork
+from ..networks.families import Family
+from ..networks.loss import Loss
+from ..networks.shifts import Shifts, as_point, size_text
+from ..networks.slots import Slots
+from . import borders
+from .data import OFFSET, Data, Parts
+from .design import Design, Window, window_mask
+from .noise import RARE, chance_of_ratio, colour_of
+
+MAX_SLOTS = 4096
+
+_ADVICE = "Use fewer taps or a subtree, or measure impulse responses and give responses=."
+_ROUNDING = 1e-9  # a residual below this share of the outputs shows nothing
+_FEW = 50  # with fewer values a slot, the free fit can absorb what is wrong at the border
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Recordings(Data):
+    """B maps the responses on the slots to the outputs. `net` has a short signal that holds them.
+
+    The loss is ‖R (responses − `target`)‖² + `outside`², where R = `factor` is triangular and
+    RᵀR = BᵀB. A ridge the size of `rounding` lets R exist when B is singular.
+    `columns` says which column of the design each slot has, and `original` is the network on
+    signals as long as the recordings.
+    """
+
+    net: ConvNetwork
+    original: ConvNetwork
+    slots: Slots
+    design: Design
+    columns: Integers
+    factor: Array
+    rounding: Array
+
+    @cached_property
+    def size(self) -> float:
+        return float(np.linalg.norm(self.design.left(self.columns, 0 * self.target)))
+
+    def loss(self, model: Network, support: Mask) -> Loss:
+        within_limit(support.sum(), "weights to fit", "Give smaller supports.", MAX_SLOTS)
+        return Loss(self.slots, support, self.factor @ self.target, self.factor)
+
+    def error(self, model: Network, h: Layers) -> float:
+        values = self.slots.values(np.concatenate(h)[None])[0]
+        return float(np.linalg.norm(self.factor @ (values - self.target)))
+
+    def noise(self, model: Network, support: Mask) -> tuple[float, int]:
+        spare = self.count - len(self.target)
+        return self.outside / math.sqrt(spare) if spare > 0 else math.inf, spare
+
+    def rank(self, loss: Loss) -> int:
+        """Roughly: the slots whose column of B is not in the span of the earlier ones."""
+        squares = np.einsum("ij,ij->j", self.factor, self.factor)
+        return int((self.factor.diagonal() ** 2 > 1e-8 * squares).sum())
+
+    def guess(self, support: Mask, ridge: float) -> Array:
+        """The responses on the support's slots that fit best, with a ridge to steady them."""
+        own, values = self.slots.filled(support), self.target
+        if ridge or not own.all():
+            values, pull = np.zeros(len(own)), self.factor.T @ (self.factor @ self.target)
+            gram = self._gram[np.ix_(own, own)].T
+            factor = _factor(gram, self.rounding[own] + ridge * gram.diagonal())
+            values[own] = _solve(factor, pull[own])
+        responses = np.zeros((len(self.net.leaves), self.net.shifts.size))
+        responses.ravel()[self.slots.numbers] = values
+        return responses
+
+    def solved(self, values: Array) -> tuple[Recordings, Array]:
+        """Solve the least squares from these responses, near which rounding matters least.
+
+        The residual comes with the solution.
+        """
+        design, columns = self.design, self.columns
+        values = values + _solve(self.factor, design.pull(columns, design.left(columns, values)))
+        left = design.left(columns, values)
+        return replace(self, target=values, outside=float(np.linalg.norm(left))), left
+
+    def views(self) -> Iterator[tuple[Network, float]]:
+        if self._least:
+            yield self.net, math.sqrt(self._least)
+
+    def shortfall(self) -> str:
+        design, slots = self.design, len(self.target)
+        if self.count < slots:
+            return (
+                f"There are too few samples: {counted(self.count, 'output value')} cannot "
+                f"determine the {slots:,} entries of the impulse response. Record more."
+            )
+        if not slots or self._least > 1e-4 * self._gram.diagonal().mean():
+            return ""
+        routes, needed = np.unique(self.columns // design.shifts.size, return_counts=True)
+        power = np.square(np.abs(design.spectra)).sum(axis=1).T
+        correlations = design.shifts.ifft(power > 1e-10 * power.max())
+        leaves = routes % len(power)
+        present = np.rint(design.shifts.size * correlations[leaves, 0]).astype(int)
+        if (present < needed).any():
+            worst = np.argmin(present - needed)
+            where = f" at “{self.net.leaves[leaves[worst]]}”" if len(power) > 1 else ""
+            return (
+                f"The inputs lack frequencies: the input{where} contains {present[worst]}, and "
+                f"{needed[worst]} unknowns need at least as many. Use a broader-band input."
+            )
+        return (
+            "The inputs barely excite some changes of the impulse response: they are faint at "
+            "many frequencies, or they depend on each other."
+        )
+
+    def eta(self, h: Layers) -> float:
+        return float(np.linalg.norm(self.design.left(self.columns, self._values(h))))
+
+    def parts(self, h: Layers, family: Family) -> Parts:
+        if not self._least:  # the range is not known, so take the whole space
+            return Parts(self.eta(h), 0.0)
+        solved, _ = self.solved(values := self._values(h))
+        inside = float(np.linalg.norm(self.factor @ (values - solved.target)))
+        return Parts(inside, solved.outside, len(values), 2 * self.rounding.max() / self._least)
+
+    def _values(self, h: Layers) -> Array:
+        return self.in_units(h).ravel()[self.slots.numbers]
+
+    @cached_property
+    def _gram(self) -> Array:
+        return np.asarray(self.factor.T @ self.factor)
+
+    @cached_property
+    def _least(self) -> float:
+        """σ², less the ridge and rounding. It is 0 unless it stands well above that."""
+        from scipy.linalg import eigvalsh
+
+        if not 0 < len(self.target) <= self.count:
+            return 0.0
+        least = eigvalsh(self._gram, subset_by_index=(0, 0), check_finite=False)[0]
+        rounding = self.rounding.max()
+        return float(least - 2 * rounding) if least > 100 * rounding else 0.0
+
+
+def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Array) -> Recordings:
+    """Reduce validated arrays (pairs, leaves, …) and (pairs, channels, …), which are used up."""
+    shifts, channels = Shifts(inputs.shape[2:]), outputs.shape[1]
+    units = (1, channels)[-len(shifts.shape) :]  # how many of the network's samples make one
+    extents = borders.extents(net, family.union)
+    original = _resized(net, tuple(np.multiply(shifts.shape, units).tolist()))
+    small, slots, columns = _slots(original, family, extents, shifts, units)
+    gain, exponent = split_in_place(inputs), split_in_place(outputs)
+    total, (outputs, window, wraps) = outputs[0, 0].size, _aligned(net, shifts, outputs)
+    delays = [(low // unit, high // unit) for (low, high), unit in zip(extents, units, strict=True)]
+    inner = borders.interior(delays, shifts.shape, window)
+    if not (window_mask(shifts, inner).any() or (wraps and original is net)):
+        raise ValueError(
+            f"The recordings have the size {size_text(shifts.shape)}, and each output sample "
+            f"depends on a stretch of {size_text(high - low + 1 for low, high in delays)} input "
+            "samples. Give longer ones, or if the axes are swapped, put the samples last."
+        )
+
+    def reduced(design: Design) -> tuple[Recordings, Array]:
+        kept, rounding = int(design.kept.sum()), design.energies(columns)
+        rounding *= 1e-14 * (len(columns) + 10)  # more than the error of a Gram matrix
+        notes = [borders.left_out(total - kept, total, "output samples")] if kept < total else []
+        return Recordings(
+            net=small,
+            original=original,
+            target=np.zeros(len(columns)),
+            exponent=exponent - gain,
+            gain=gain,
+            count=design.count,
+            loudness=float(np.linalg.norm(outputs)),
+            notes=(*notes, OFFSET) if design.centred else tuple(notes),
+            slots=slots,
+            design=design,
+            columns=columns,
+            factor=_factor(design.gram(columns), rounding),
+            rounding=rounding,
+        ).solved(np.zeros(len(columns)))
+
+    flat = inputs.reshape(*inputs.shape[:2], -1)
+    data, left = reduced(Design.of(shifts, flat, outputs, window if wraps else inner))
+    while data.outside > _ROUNDING * data.loudness and data.count > len(columns):
+        design = data.design
+        colour, cut = colour_of(design.windowed(left)), replace(design, window=inner)
+        if not design.centred and _has_offset(data, left, colour):
+            data, left = reduced(replace(design, centred=True))
+        elif 0 < cut.rows < design.rows and (
+            _border_disagrees(data, left, cut.kept, colour)
+            or (_is_small(data) and _fits_better(reduced(cut)[0], data, colour))
+        ):  # the border may have looked like an offset, so that is tested again
+            data, left = reduced(replace(cut, centred=False))
+        else:
+            break
+    return data
+
+
+def _resized(net: ConvNetwork, shape: tuple[int, ...]) -> ConvNetwork:
+    if shape == net.shifts.shape:
+        return net
+    other = ConvNetwork(as_point(shape), net.edges)
+    other.stack, other.applied = net.stack, net.applied
+    return other
+
+
+def _slots(
+    net: ConvNetwork,
+    family: Family,
+    extents: list[tuple[int, int]],
+    shifts: Shifts,
+    units: tuple[int, ...],
+) -> tuple[ConvNetwork, Slots, Integers]:
+    """The network on a short signal that wraps no more than the recording; its slots; columns."""
+    lengths = net.shifts.shape
+    spans = zip(lengths, extents, units, strict=True)
+    shape = tuple(min(n, 2 * (high - low + 1) * unit) for n, (low, high), unit in spans)
+    small = _resized(net, shape)
+    slots = Slots(small.wiring, small.layout, family.masks, MAX_SLOTS, _ADVICE)
+    leaf, shift = np.divmod(slots.numbers, small.shifts.size)
+    axes = zip(np.unravel_index(shift, shape), extents, shape, lengths, strict=True)
+    *rows, last = (low % n + (part - low % size) % size for part, (low, _), size, n in axes)
+    delay, channel = np.divmod(last, units[-1])
+    shift = np.ravel_multi_index([*rows, delay], shifts.shape, "wrap")
+    return small, slots, (channel * len(net.leaves) + leaf) * shifts.size + shift
+
+
+def _aligned(net: ConvNetwork, shifts: Shifts, outputs: Array) -> tuple[Array, Window, bool]:
+    """The outputs on the inputs' samples, where they lie, and whether they can be circular."""
+    shape, first = outputs.shape[2:], outputs.shape[:2]
+    if shape == shifts.shape:
+        return outputs.reshape(*first, -1), tuple(slice(0, n, 1) for n in shape), True
+    assert net.stack
+    axes = list(zip(shifts.shape, shape, net.stack.stride, strict=True))
+    window = tuple(slice(0, min(n, count * stride), stride) for n, count, stride in axes)
+    within_limit(math.prod(first) * shifts.size, "outputs before striding", "Give fewer.", 2**27)
+    placed = np.zeros((*first, *shifts.shape))
+    used = placed[..., *window]
+    used[:] = outputs[..., *map(slice, used.shape[2:])]
+    return placed.reshape(*first, -1), window, all(n == count * stride for n, count, stride in axes)
+
+
+def _has_offset(data: Recordings, left: Array, colour: float) -> bool:
+    """Whether a constant in each channel would explain more of the residual than chance does."""
+    design, channels = data.design, left.shape[1]
+    sums, channel = design.sums(data.columns), design.parse(data.columns)[0]
+    room = design.rows - np.bincount(channel, sums * _solve(data.factor, sums), channels)
+    gained = float(np.sum(left.sum(axis=(0, 2)) ** 2 / room.clip(1e-6 * design.rows)))
+    spare = data.count - len(sums) - channels
+    return chance_of_ratio(gained / colour, channels, data.outside**2 - gained, spare) < RARE
+
+
+def _border_disagrees(data: Recordings, left: Array, inner: Mask, colour: float) -> bool:
+    design = data.design
+    fit = design.outputs - left
+    if design.centred:
+        fit -= np.einsum("pci,i->c", fit, design.kept)[:, None] / design.rows
+    products = [np.einsum("pci,pci->i", a, b) for a, b in ((left, left), (left, fit), (fit, fit))]
+    each = (data.count - len(data.columns)) / design.kept.sum()
+    return borders.disagree(np.array(products)[:, design.kept], inner[design.kept], each, colour)
+
+
+def _is_small(data: Recordings) -> bool:
+    """Whether a fit of the interior alone is both needed and quick."""
+    return data.count < _FEW * len(data.columns) and data.count * len(data.columns) ** 2 < 10**9
+
+
+def _fits_better(inner: Recordings, whole: Recordings, colour: float) -> bool:
+    """Chow's test: whether the border adds more to the residual than its share of the noise."""
+    added, spare = whole.outside**2 - inner.outside**2, inner.count - len(inner.columns)
+    return chance_of_ratio(added, whole.count - inner.count, inner.outside**2, spare, colour) < RARE
+
+
+def _factor(gram: Array, ridge: Array) -> Array:
+    """Overwrite the upper triangle of a Gram matrix by its factor."""
+    from scipy.linalg import cholesky
+
+    gram[np.diag_indices(len(gram))] += ridge
+    return np.asarray(cholesky(gram, overwrite_a=True, check_finite=False))
+
+
+def _solve(factor: Array, right: Array) -> Array:
+    """Solve RᵀR x = right. For one vector this is four times as fast as `cho_solve`."""
+    from scipy.linalg.blas import dtrsv
+
+    return np.asarray(dtrsv(factor, dtrsv(factor, right, trans=1))) if len(right) else right

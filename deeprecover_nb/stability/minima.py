@@ -1,0 +1,234 @@
+"""The distinct local minima of a loss that fit nearly as well as the best: twins and near-twins.
+
+Two minima are one network if they agree in every line and span that the data determine, so no
+rescaling has to be undone. The search descends from random starts, and lists the exact twins of
+whatever it finds. It can miss a minimum, and `settled` is evidence, not a proof.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .._checks import within_limit
+from .._random import generator
+from .._types import Array
+from ..networks.base import Network
+from ..networks.convolutional import ConvNetwork
+from ..networks.loss import Loss
+from .shapes import Gauge, Shape, kernel_sizes, lines, sines, surviving_span
+from .twins.listing import list_twins
+
+MAX_ENTRIES, MAX_RANK = 2**21, 500  # of the Jacobian
+FINE = 1e-10  # the least gain of a step, where a minimum must be located closely
+
+_FIRST, _MOST = 32, 256  # random starts; their number doubles until the search settles
+_WORK = 2**24  # starts × entries of the Jacobian, which leaves a large network fewer
+_HITS = 3  # how often each network, or one of its twins, must be reached
+_ALIKE = 0.02  # the largest sine between lines that may count as one, however loud the noise
+_ADVICE = "Study a subtree, or fewer layers or channels at a time."
+
+
+def refuse_large(loss: Loss) -> None:
+    """Raise if the minima of this loss would take too long to examine."""
+    within_limit(loss.entries, "weights × entries of the response", _ADVICE, MAX_ENTRIES)
+    within_limit(min(len(loss.target), loss.support.sum()), "weights", _ADVICE, MAX_RANK)
+
+
+@dataclass(eq=False)
+class Minimum:
+    """One network.
+
+    Attributes
+    ----------
+    axes
+        Moves of x, one a row, that change the output by orthonormal vectors, to first order.
+    kin
+        The number of the first minimum found among it and its exact twins.
+    others
+        The further points at which the search met it, which differ in what is not determined.
+    """
+
+    x: Array
+    error: float
+    axes: Array
+    kin: int
+    others: list[Array] = field(default_factory=list)
+
+    def sway(self, shape: Shape) -> float:
+        """The most that a line or span turns when the output moves by 1, to first order."""
+        turns = shape.turns(self.x, self.axes)
+        return float(np.linalg.norm(turns, 2)) if turns.size else 0.0
+
+
+class Verdict(NamedTuple):
+    """On a kernel or a layer: how many values the minima give it, or 0 for a continuum."""
+
+    values: int
+    span: Shape | None = None  # what survives of it in that case
+
+    def __str__(self) -> str:
+        if self.values > 1:
+            return f"one of {self.values}"
+        return "determined" if self.values else "not determined"
+
+
+class Landscape:
+    """The minima of a loss on `net`'s `normalised` weights, where the noise has this size.
+
+    Attributes
+    ----------
+    lines, spans
+        Each kernel's line if it is determined; and what survives in each layer where one is not.
+    minima
+        Those found so far, best first.
+    starts, settled
+        How many random starts were tried, and whether more are unlikely to find anything new.
+    listed
+        Whether every exact twin of every minimum is known to be among them.
+    """
+
+    def __init__(self, net: Network, loss: Loss, x: Array, noise: float) -> None:
+        refuse_large(loss)
+        self.net, self.loss, self.noise, self.gauge = net, loss, noise, Gauge(loss, x)
+        self.minima: list[Minimum] = []
+        self.starts, self.settled, self.listed = 0, True, True
+        self._too_many, self._hits, self._found = False, Counter[int](), 0
+        self._marks: dict[Minimum, tuple[list[Array], Array]] = {}
+
+    @cached_property
+    def lines(self) -> dict[int, Shape]:
+        every, spans = lines(self.net, self.loss.support), self.net.layout.spans
+        nodes = self.net.depth - 1
+        if isinstance(self.net, ConvNetwork):
+            nodes = len({self.net.edges[e].target for e in every} - {self.net.root})
+        mixing = self.loss.support.sum() - self.gauge.rank > nodes
+        crowded = Counter(spans[number][0] for number in every)
+        shaped = {spans[number][0] for number, line in every.items() if line.freedom}
+        # Single weights have no line to turn, but a whole layer of them can still be mixed.
+        loose = {k for k, count in crowded.items() if mixing and count > 1 and k not in shaped}
+        return {
+            number: line
+            for number, line in every.items()
+            if spans[number][0] not in loose and self.gauge.determines(line.turns)
+        }
+
+    @cached_property
+    def spans(self) -> dict[int, Shape | None]:
+        model, layout, on = self.net.normalised()[0], self.net.layout, self.loss.support
+        layers = {layout.spans[e][0] for e in set(layout.kernel[on].tolist()) - self.lines.keys()}
+        return {k: surviving_span(model, on, k, self.gauge) for k in layers}
+
+    def minimum(self, x: Array, error: float, kin: int = 0) -> Minimum:
+        """Linearise at a point, with the rank of random weights."""
+        _, values, vectors = np.linalg.svd(self.loss.jacobian(x[None])[0], full_matrices=False)
+        values = values[: self.gauge.rank, None].clip(1e-14 * values.max(initial=1e-100))
+        return Minimum(x, error, vectors[: self.gauge.rank] / values, kin)
+
+    def search(
+        self, seeds: list[Array], worst: Callable[[float], float], most: int = _MOST
+    ) -> None:
+        """Descend from the seeds, and from up to `most` random starts.
+
+        `worst` gives the largest loss at which a minimum is kept, from the least one.
+        """
+        rng, loss = generator(), self.loss
+        most = min(most, max(_HITS + 1, _WORK // max(loss.entries, 1) // 16))
+        self._admit(seeds, worst, hits=0)
+        while self.starts < most:
+            count = min(max(_FIRST, self.starts), most - self.starts)
+            random = rng.normal(size=(count, loss.support.sum()))
+            self._admit([loss.as_loud(x / kernel_sizes(loss, x)) for x in random], worst, hits=1)
+            self.starts += count
+            self.settled = all(self._hits[one.kin] >= _HITS for one in self.minima)
+            if self.settled or self._too_many:
+                break
+        self.settled &= not self._too_many
+
+    def verdicts(self, minima: list[Minimum]) -> tuple[dict[int, Verdict], list[Verdict]]:
+        """What these minima say of each kernel on the support, and of each layer."""
+        layout = self.net.layout
+        labels = {number: self._labels(line, minima) for number, line in self.lines.items()}
+        kernels = {
+            number: Verdict(len(set(labels.get(number, ()))))
+            for number in dict.fromkeys(layout.kernel[self.loss.support].tolist())
+        }
+        layers = []
+        for k in range(self.net.depth):
+            own = [values for number, values in labels.items() if layout.spans[number][0] == k]
+            values = 0 if k in self.spans else len(set(zip(*own, strict=True)))
+            layers.append(Verdict(values, self.spans.get(k)))
+        return kernels, layers
+
+    def _labels(self, shape: Shape, minima: list[Minimum]) -> list[int]:
+        """Number the lines, with one number for those within two standard errors."""
+        bases, labels = np.array([shape.basis(one.x) for one in minima]), list[int]()
+        for i, one in enumerate(minima):
+            near = min(2 * self._blur(one) * one.sway(shape), _ALIKE) + 1e-7
+            alike = np.flatnonzero(sines(bases[:i], bases[i]) <= near)
+            labels.append(labels[alike[0]] if len(alike) else i)
+        return labels
+
+    def _blur(self, one: Minimum) -> float:
+        """The noise; or with exact data, how closely a minimum that misses them can be located."""
+        return max(self.noise, 1e-3 * one.error)
+
+    def _admit(self, starts: list[Array], worst: Callable[[float], float], hits: int) -> None:
+        """Descend, and add the new minima with their twins."""
+        for x, error in self._descend(starts, worst):
+            if home := self._home(x):
+                home.others.append(x)
+            else:
+                home, self._found = self._add(x, error, self._found), self._found + 1
+                twins, count = list_twins(self.net, self.loss.support, self.loss.spread(x))
+                self.listed &= count == 1 + len(twins)
+                self._too_many |= count is not None and count > 1 + len(twins)
+                for twin, its_error in self._descend([w[self.loss.support] for w in twins], worst):
+                    if not self._home(twin):
+                        self._add(twin, its_error, home.kin)
+            self._hits[home.kin] += hits
+        least = min((one.error for one in self.minima), default=math.inf)
+        self.minima = [one for one in self.minima if one.error <= worst(least)]
+        # Exact twins tie, and then the first that was found stays first.
+        self.minima.sort(key=lambda one: round((one.error**2 - least**2) / self.noise**2, 2))
+
+    def _descend(
+        self, starts: Iterable[Array], worst: Callable[[float], float]
+    ) -> list[tuple[Array, float]]:
+        """The ends that fit well enough. Only the promising are located closely."""
+        least, ends = min((one.error for one in self.minima), default=math.inf), []
+        for stall, slack in ((1e-5, 1.5), (FINE, 1)):
+            ends = list(self.loss.minima(starts, _MOST, stall=stall))
+            least = min([least, *(error for _, error in ends)])
+            ends = [(x, error) for x, error in ends if error <= slack * worst(least)]
+            starts = [x for x, _ in ends]
+        return ends
+
+    @cached_property
+    def _shapes(self) -> list[Shape]:
+        return [s for s in (*self.lines.values(), *self.spans.values()) if s and s.freedom]
+
+    def _add(self, x: Array, error: float, kin: int) -> Minimum:
+        self.minima.append(one := self.minimum(x, error, kin))
+        sways = np.array([one.sway(shape) for shape in self._shapes])
+        self._marks[one] = (
+            [shape.basis(x) for shape in self._shapes],
+            (np.minimum(self._blur(one) * sways / 2, _ALIKE) + 1e-7),
+        )
+        return one
+
+    def _home(self, x: Array) -> Minimum | None:
+        """The minimum whose lines and spans are those of x, to half a standard error."""
+        homes = self.minima
+        for i, shape in enumerate(self._shapes):
+            if homes:
+                gaps = sines(np.array([self._marks[one][0][i] for one in homes]), shape.basis(x))
+                pairs = zip(homes, gaps.tolist(), strict=True)
+                homes = [one for one, gap in pairs if gap <= self._marks[one][1][i]]
+        return homes[0] if homes else None
