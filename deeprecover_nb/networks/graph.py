@@ -38,6 +38,7 @@ class Stack(NamedTuple):
     counts: tuple[int, ...]  # of the kernels in each, whether or not they feed the chosen output
     stride: tuple[int, ...]  # the product of all strides, on each axis
     extra: tuple[int, ...]  # L samples of input give (L + extra) // stride of output
+    interior: bool = True  # whether, on n samples, some of its own outputs are the network's
     scope: str = ""  # how the user's layers differ from this network
 
     def output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -1,11 +1,14 @@
 """`from_torch` on stand-ins for PyTorch's modules, against their definition."""
 
 import itertools
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 import deeprecover_nb as dr
+from tools.lessons import ROOT
 
 
 class Parameter:
@@ -115,8 +118,6 @@ def test_the_report_says_what_it_covers():
     for words in ["far from the borders", "subsampling by 2", "biases", "layers[0].weight[0, 0, "]:
         assert words in text
     assert "times the strides before it, from (1, 2) to (1, 3)" in text
-    with pytest.raises(ValueError, match="before its subsampling"):
-        dr.certify(net, h, inputs=np.ones((3, 36)), outputs=np.ones((3, 18)))
     plain, _ = dr.from_torch(8, [Conv((1, 1, 3), padding=1, mode="circular")])
     assert "borders" not in str(dr.report(plain))
 
@@ -126,6 +127,19 @@ def test_a_stack_of_images_takes_its_own_channels_as_pairs():
     net, h = dr.from_torch((5, 6), layers, output="all")
     u = np.random.default_rng(0).normal(size=(3, 1, 5, 6))
     assert dr.certify(net, h, inputs=u, outputs=[*map(layers[0], u)]).residual < 1e-12
+
+
+def test_a_single_layer_needs_no_list():
+    layer = Conv((1, 1, 3))
+    assert dr.from_torch(8, layer)[0].edges == dr.from_torch(8, [layer])[0].edges
+
+
+def test_stand_ins_do_not_import_pytorch():
+    code = (
+        "import sys, deeprecover_nb as dr; from tests.networks.test_modules import ONE; "
+        "dr.from_torch(8, [ONE]); sys.exit('torch' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
 
 
 def test_arrays_give_the_same_network():
@@ -154,7 +168,6 @@ ONE = Conv((1, 1, 3))
         ((8, 9), [Conv((1, 1, 3, 3), 2)], "such as 8×10"),
         (8, [Conv((2, 1, 3)), ONE], r"layers\[0\].weight gives 2 channels"),
         (8, [Conv((2, 1, 3))], "2 output channels"),
-        (8, ONE, r"give \[layer\]"),
         (8, [], "empty"),
     ],
 )

@@ -104,6 +104,13 @@ def twins(net: Network, h: Parameters, family: FamilyLike = None) -> Twins:
 
 def decide(engine: Engine, h: Layers, local: LocalResult) -> Twins:
     """`twins`, for validated weights whose local answer is known."""
+    net = engine.net
+    if isinstance(net, ConvNetwork) and net.stack and not net.stack.interior:
+        reason = (
+            "The module's padding is not circular, and on an input of this size no output is clear "
+            "of the borders, so some weights may reach no output. Give from_torch a larger n."
+        )
+        return Twins("undecided", None, (), reason)
     with np.errstate(all="ignore"):  # whatever overflows is not confirmed
         try:
             answer = _Question(engine, h, local).answer()
