@@ -9,6 +9,7 @@ import pytest
 import pywt
 import sympy as sp
 from scipy.optimize import least_squares
+from scipy.signal import firwin
 
 import deeprecover_nb as dr
 
@@ -236,3 +237,20 @@ def test_the_result_is_plain_data():
     assert f"{result.amplification:.3g}" in result._repr_html_()
     with pytest.raises(TypeError, match="status"):
         bool(result)
+
+
+@pytest.mark.parametrize("window", ["hamming", "blackman", "boxcar"])
+@pytest.mark.parametrize(("spacings", "status"), [([1, 2], "unique"), ([1, 1], "twins")])
+def test_end_weights_left_by_rounding_count_as_zero(window, spacings, status):
+    rounded = firwin(21, 0.3, window=window)
+    exact = np.pad(rounded[1:-1], 1)
+    assert 0 < abs(rounded[0]) < 1e-16
+    ours, expected = (dr.twins(chain([w, w], spacings), [w, w]) for w in (rounded, exact))
+    assert (ours.status, ours.count) == (status, expected.count)
+    assert expected.count is not None
+
+
+def test_a_real_tail_keeps_its_roots():
+    h = [R(1e-6, 2e-6, 3e-6), R(5)]
+    assert abs(h[0][0]) < 1e-17
+    assert dr.twins(chain(h), h).count == 4

@@ -19,6 +19,8 @@ from ..._types import Array, Integers
 
 _BLUR = 1e-11  # PyWavelets' symlets are no more accurate than this
 SHARP = 1e-2
+_ROUNDING = 1e-15  # of the largest weight: what a computed zero, such as sin(3π), comes to
+_CLIFF = 1e-8  # no real tail, of a long wavelet or a Gaussian, falls by this from tap to tap
 
 
 class Roots(NamedTuple):
@@ -34,8 +36,8 @@ class Roots(NamedTuple):
 @lru_cache(maxsize=256)
 def roots_of(weights: tuple[float, ...]) -> Roots:
     """Find the roots of Σ weights[i] wⁱ, which is not zero, and merge the repeated ones."""
-    used = np.flatnonzero(weights)
-    p = split(np.array(weights[used[0] : used[-1] + 1]))[0]
+    ends = _zeros_in_front(np.abs(weights)), _zeros_in_front(np.abs(weights[::-1]))
+    p = split(np.array(weights[ends[0] : len(weights) - ends[1]]))[0]
     if min(abs(p[0]), abs(p[-1])) < 1e-100 or not (found := np.roots(p[::-1]) + 0j).all():
         raise FloatingPointError("A kernel's end weight is too small for its roots to be found.")
     labels = group(np.log(found), np.array([_radius(p, root, 1) for root in found]))
@@ -53,7 +55,15 @@ def roots_of(weights: tuple[float, ...]) -> Roots:
     logs = np.log(np.array([root for root, _ in roots], dtype=complex))
     radii = np.array([_radius(p, *root) for root in roots])
     copies = np.array([m for _, m in roots], dtype=np.int64)
-    return Roots(logs, radii, copies, (used[0], len(weights) - 1 - used[-1]), clear)
+    return Roots(logs, radii, copies, ends, clear)
+
+
+def _zeros_in_front(sizes: Array) -> int:
+    """How many weights at the start are zero, or are what rounding left of a zero."""
+    first = int(np.argmax(sizes > _ROUNDING * sizes.max()))
+    if (sizes[:first] <= _CLIFF * sizes[first]).all():
+        return first
+    return int(np.argmax(sizes > 0))
 
 
 def group(logs: NDArray[Any], radii: Array) -> Integers:
