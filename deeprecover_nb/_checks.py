@@ -6,6 +6,7 @@ import math
 import numbers
 from collections.abc import Iterable, Mapping, Set, Sized
 from itertools import islice
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -184,7 +185,12 @@ def as_layers(h: Parameters, name: str = "h", sizes: tuple[int, ...] | None = No
     layers = tuple(real_array(row, f"Layer {k} of {name}", 1) for k, row in enumerate(rows))
     if sizes is not None:
         if len(layers) != len(sizes):
-            raise ValueError(f"{name} has {len(layers)} layers where {len(sizes)} are expected.")
+            raise ValueError(
+                f"{name} has {len(layers)} layers where {len(sizes)} are expected: one vector a "
+                f"layer, of lengths {shorten(str(list(sizes)), 60)}. In a ConvNetwork a layer "
+                f"holds the weights of all its edges, and net.parameters({name}) gathers them from "
+                "one list for each edge."
+            )
         for k, (layer, size) in enumerate(zip(layers, sizes, strict=True)):
             if len(layer) != size:
                 raise ValueError(

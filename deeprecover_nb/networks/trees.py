@@ -69,6 +69,10 @@ def wavelet_tree(
     `haar_tree`. With ``n=(H, W)`` each kernel is the product of two such filters, one along each
     axis, and the network is ``pywt.iswt2``.
 
+    The convention is PyWavelets' default, ``norm=False``. Coefficients from ``norm=True`` are
+    smaller: multiply those of level j by 2^(j/2), or on images by 2^j. The finest details have
+    level 1, and the approximation has level `depth`.
+
     Parameters
     ----------
     wavelet

@@ -55,6 +55,28 @@ def test_trees_invert_the_stationary_wavelet_transform(wavelet):
     np.testing.assert_allclose(net.apply(h, coefficients), expected, rtol=0, atol=1e-10)
 
 
+@pytest.mark.parametrize("wavelet", ["haar", "db2"])
+def test_normalised_coefficients_need_the_stated_factor(wavelet):
+    image = np.random.default_rng(0).normal(size=(16, 32))
+    net, h = dr.wavelet_tree(32, 3, wavelet)
+    coefficients = np.array(pywt.swt(image[0], wavelet, 3, trim_approx=True, norm=True))
+    levels = np.array([3, 3, 2, 1])
+    assert np.allclose(net.apply(h, coefficients * 2 ** (levels[:, None] / 2)), image[0])
+    net, h = dr.wavelet_tree(image.shape, 2, wavelet)
+    top, *details = pywt.swt2(image, wavelet, 2, trim_approx=True, norm=True)
+    coefficients, levels = np.concatenate([[top], *details]), np.array([2, 2, 2, 2, 1, 1, 1])
+    assert np.allclose(net.apply(h, coefficients * 2 ** levels[:, None, None]), image)
+
+
+@pytest.mark.parametrize(
+    "use", [dr.twins, lambda net, h: dr.report(net, h=h), dr.ConvNetwork.product]
+)
+def test_one_list_for_each_edge_is_shown_the_layout(use):
+    net, h = dr.wavelet_tree(8, 2)
+    with pytest.raises(ValueError, match=r"of lengths \[4, 5\].*net\.parameters\(h\)"):
+        use(net, net.kernels(h))
+
+
 def test_haar_liftings_have_the_known_shapes_and_ranks():
     for net, shape, rank in [
         (dr.haar_tree(8, 2, packet=True), (256, 32), 16),
