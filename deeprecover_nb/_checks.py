@@ -15,7 +15,7 @@ from ._types import Array, Layers, Parameters
 
 MAX_ENTRIES = 2**25  # numbers in one dense array: 268 MB
 MAX_NONZEROS = 2**23  # stored entries of a sparse matrix
-MAX_STEPS = 6_000_000  # partial indices followed through a convolutional network
+MAX_STEPS = 12_000_000  # partial indices followed through a convolutional network
 MAX_EDGES = 100_000
 MAX_PARAMETERS = 1_000_000
 MAX_SUPPORTS = 20_000  # in a family that is listed

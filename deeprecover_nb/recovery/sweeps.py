@@ -89,7 +89,7 @@ def _ways_to_leaves(
         upward, walk.prune(upward, net.layout.by_layer(support)[::-1]), strict=True
     ):
         total += int(walk.fan_out(layer, mask)[nodes].sum())
-        within_limit(total, "partial indices to fit", "Recover a subtree.", 2 * MAX_STEPS)
+        within_limit(total, "partial indices to fit", "Recover a subtree.", MAX_STEPS)
         rests, positions, nodes, shifts = walk.extend(layer, mask, nodes, shifts)
         leaves = leaves[rests]
         steps.append((rests, positions))

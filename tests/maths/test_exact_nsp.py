@@ -136,7 +136,7 @@ def test_counts_do_not_wrap_around():
 
 
 def test_pairs_are_counted_one_by_one_when_a_block_is_too_large(monkeypatch):
-    monkeypatch.setattr("deeprecover_nb.stability.convolutional.counts.MAX_STEPS", 12)
+    monkeypatch.setattr("deeprecover_nb.stability.convolutional.counts.MAX_STEPS", 24)
     net = dr.conv_chain(16, [range(5)] * 2)
     family = [([0, 2], [0]), ([1], [2]), ([3], [3]), ([4], [4])]
     assert_answers(net, family, *dense_answers(net, family))

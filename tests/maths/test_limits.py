@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+import deeprecover_nb as dr
 
 from .oversized import REQUESTS
 
@@ -21,6 +24,15 @@ def run(*arguments):
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is enforced only on Linux")
 def test_oversized_requests_are_refused_within_two_gigabytes():
     assert len(run("-m", "tests.maths.oversized").splitlines()) == len(REQUESTS)
+
+
+def test_recover_has_the_one_documented_limit_on_indices():
+    def digits(base):
+        return dr.conv_chain(base**3, [range(0, base ** (k + 1), base**k) for k in range(3)])
+
+    assert dr.recover(digits(183), responses=np.ones(183**3)).residual < 1e-6  # 6.1 million
+    with pytest.raises(ValueError, match="the limit is 12,000,000"):
+        dr.recover(digits(230), responses=np.ones(230**3))
 
 
 def test_importing_the_package_loads_nothing_heavy():

@@ -71,7 +71,7 @@ def _count(net: ConvNetwork, first: Mask, seconds: Mask) -> tuple[Integers, Arra
         sizes, on = (copies * w.sources, copies * w.targets), np.ones(len(place), dtype=bool)
         layer = Wiring(w.edge[place], source, target, w.offset[place], *sizes, w.shifts)
         moves = int(walk.fan_out(layer, on)[nodes].sum())
-        within_limit(moves, "partial indices in one layer", _ADVICE, MAX_STEPS // 2)
+        within_limit(moves, "partial indices in one layer", _ADVICE, MAX_STEPS // 4)
         parents, taken, nodes, shifts = walk.extend(layer, on, nodes, shifts)
         keys, slot = np.unique(nodes * net.shifts.size + shifts, return_inverse=True)
         counts = np.minimum(np.bincount(slot, counts[parents]), CAP)
