@@ -65,7 +65,8 @@ def _is_module(value: Any) -> bool:
 
 def _read_steps(layers: Any, shifts: Shifts) -> list[Step]:
     if _is_module(layers):
-        if type(layers).forward is not sys.modules["torch"].nn.ModuleList.forward:
+        # A ModuleList has no forward of its own, and is read as a list.
+        if getattr(layers.forward, "__func__", None) is not sys.modules["torch"].nn.Module.forward:
             # torch.compile keeps the module that it wraps under this name.
             return read_module(getattr(layers, "_orig_mod", layers), shifts.shape)
     elif hasattr(layers, "weight"):

@@ -89,7 +89,9 @@ def _first_run(
         counts = [part.in_channels for part in module.modules() if hasattr(part, "in_channels")]
         counts += [w.shape[1] for w in module.parameters() if w.ndim == axes + 2]
         leadings = [*((1, count) for count in dict.fromkeys([*counts, 1])), (1,)]
-        sizes = [(4**k,) * axes for k in range(2, 11) if 4 ** (k * axes) <= _MOST_SAMPLES]
+        lengths = [2**k for k in range(4, _MOST_SAMPLES.bit_length())]
+        sizes = [size for size in product(lengths, repeat=axes) if math.prod(size) <= _MOST_SAMPLES]
+        sizes.sort(key=lambda size: (math.prod(size), -max(size)))
     errors: dict[tuple[int, ...], RunError] = {}
     for size, leading in product(sizes, leadings):
         if errors and math.prod(leading + size) > 4 * _MOST_SAMPLES:
@@ -116,7 +118,7 @@ def _test_sizes(first: Trace, shape: tuple[int, ...]) -> list[tuple[int, ...]]:
         change = np.abs(np.subtract(gap.received.shape[1:], gap.sent.shape[1:]))
         room = np.maximum(room, stride * (2 * change + _LEAST_SAMPLES))
         stride = stride * (layer.stride if layer else 1)
-    least = 2 * size + room
+    least = size + room
     longer = np.maximum(least, np.minimum(shape, round(_LONGEST ** (1 / len(shape)))))
     return [tuple((least // stride + 1) * stride), tuple((longer // stride + 2) * stride + 1)]
 
@@ -136,7 +138,7 @@ def _require_same_layers(first: Trace, other: Trace) -> None:
 def _confirmed_steps(
     run: Callable[[tuple[int, ...], Source], Trace], sizes: list[tuple[int, ...]]
 ) -> list[Step]:
-    silent, impulse = run(sizes[0], np.zeros), run(sizes[0], _impulse)
+    silent, impulse = run(sizes[-1], np.zeros), run(sizes[-1], _impulse)
     effects = [_measure(impulse, j, gap) for j, gap in enumerate(silent.gaps)]
     wraps, rng = [True] * len(effects), generator()
 
@@ -160,8 +162,9 @@ def _confirmed_steps(
 
 
 def _impulse(shape: tuple[int, ...]) -> Array:
-    signal, middle = np.zeros(shape), [length // 2 for length in shape[1:]]
-    signal[:, *middle] = 1
+    signal = np.zeros(shape)
+    middle: tuple[Any, ...] = (slice(None), *(length // 2 for length in shape[1:]))
+    signal[middle] = 1
     return signal
 
 

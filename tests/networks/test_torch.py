@@ -21,7 +21,7 @@ else:
 nn, F = torch.nn, torch.nn.functional
 prune = importlib.import_module("torch.nn.utils.prune")
 parametrizations = nn.utils.parametrizations
-pytestmark = pytest.mark.filterwarnings("ignore:.*(weight_norm. is deprecated|padding='same')")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(is deprecated|padding='same')")
 
 
 @pytest.fixture(autouse=True)
@@ -111,6 +111,7 @@ ACCEPTED = {
     "functional": lambda: Own(
         lambda m, x: F.conv1d(x, m.taps.flip(-1), dilation=2), taps=conv().weight
     ),
+    "delayed": lambda: two(lambda m, x: m.b(F.pad(m.a(x), (60, -60)))),
     "standardised": lambda: two(lambda m, x: -m.b(m.a((x.float() - 3) / 7))),
 }
 
@@ -164,6 +165,11 @@ def test_n_may_be_tiny_or_huge_and_the_reach_long():
     for n in (4, 2**40):
         net, _ = dr.from_torch(n, layers)
         assert [edge.taps for edge in net.edges] == [(4**k, 0, -(4**k)) for k in range(6, -1, -1)]
+
+
+def test_an_image_may_have_a_long_reach_on_one_axis():
+    layer = nn.Conv2d(1, 1, (1, 2), dilation=(1, 5000))
+    assert dr.from_torch((2, 8192), layer)[0].edges[0].taps == ((0, 0), (0, -5000))
 
 
 def test_a_signal_may_come_without_a_channel_axis():
@@ -310,6 +316,7 @@ REFUSED = [
     (lambda: nn.LazyConv1d(1, 3), "Run the module once"),
     (lambda: conv(dtype=torch.complex64), "complex"),
     (lambda: conv(device="meta"), "cannot be copied"),
+    (lambda: torch.jit.script(conv()), "TorchScript"),
     (nn.Sequential, "no Conv1d"),
     (lambda: nn.Linear(5, 2), r"shape \(1, 256\)"),
     (lambda: [nn.Linear(256, 2), nn.Tanh(), nn.Linear(2, 2)], "tanh"),
