@@ -125,6 +125,9 @@ def real_array(value: Any, name: str, ndim: int | None = None) -> Array:
     within_limit(count_entries(value), entries, advice)
     if hasattr(value, "toarray"):  # a scipy sparse matrix
         value = value.toarray()
+    if hasattr(value, "detach"):  # a PyTorch tensor, which may carry a gradient
+        value = value.detach().cpu()
+        value = value.double() if value.is_floating_point() else value
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries. Fill them first.")
     try:

@@ -134,7 +134,7 @@ class StructuredNetwork(Network):
 
         :meta private:
         """
-        return np.asarray(reduce(np.matmul, self._factors(weights))).reshape(len(weights), -1)
+        return np.reshape(reduce(np.matmul, self._factors(weights)), (-1, math.prod(self.shape)))
 
     def slopes(self, weights: Array, mask: Mask) -> Array:
         """See `Forward`.
@@ -148,7 +148,8 @@ class StructuredNetwork(Network):
             block, right = layer[kept] if left is None else left @ layer[kept], after.pop()
             block = block if right is None else block @ right
             blocks.append(np.broadcast_to(block, (len(weights), kept.sum(), *self.shape)))
-        return np.concatenate(blocks, axis=1).reshape(len(weights), -1, math.prod(self.shape)).mT
+        shape = len(weights), mask.sum(), math.prod(self.shape)
+        return np.concatenate(blocks, axis=1).reshape(shape).mT
 
     def _factors(self, weights: Array) -> list[Array]:
         pairs = zip(self.layout.by_layer(weights), self.layers, strict=True)

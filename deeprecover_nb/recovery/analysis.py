@@ -22,7 +22,7 @@ from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
 from ..networks.loss import Loss
-from ..stability.minima import FINE, Landscape, Minimum, Verdict, refuse_large
+from ..stability.minima import FINE, MAX_ENTRIES, Landscape, Minimum, Verdict, refuse_large
 from ..stability.shapes import sines
 from ..tensors.distance import balance
 from .certificate import Certificate
@@ -33,7 +33,7 @@ from .fitting import Fit, best_fit
 from .noise import EXACT, chance_of_ratio
 from .region import EVERYTHING, Quantity, Region, slopes
 
-_REJECTED = 0.005  # for each of two tests, so that one right model in a hundred is rejected
+_REJECTED = 0.004  # for each of three tests, so that one right model in a hundred is rejected
 _RIVAL = 2e-4  # a minimum is a solution unless it is 1,000 times less likely than the best
 _ALONE = math.radians(20)  # if the weights are proven to lie so near, no other minimum is sought
 _SWAMPED = math.radians(45)  # a kernel that may be off by more counts as not determined
@@ -43,21 +43,21 @@ class Analysis:
     """For the weights `h` of the user's network. `fit` is None if they were found elsewhere."""
 
     def __init__(
-        self, user: Network, data: Data, family: Family, h: Layers, eta: float, fit: Fit | None
+        self, net: Network, data: Data, family: Family, h: Layers, eta: float, fit: Fit | None
     ) -> None:
         self.data, self.family, self.h, self.eta, self._fit = data, family, h, eta, fit
-        self.user, self.net, self.given = user, data.net, fit is None
+        self.net, self.given = net, fit is None
 
     # The test
 
     @cached_property
     def fit(self) -> Fit:
         """The least-squares fit."""
-        return self._fit or best_fit(self.net.normalised()[0], self.data, self.family, False)
+        return self._fit or best_fit(self._model[0], self.data, self.family, False)
 
     @cached_property
     def evidence(self) -> Evidence:
-        found = weigh(self.data, self.net.normalised()[0], self.fit)
+        found = weigh(self.data, self._model[0], self.fit)
         error = found.loss.error(self._start)
         if not found.dof:  # only to tell minima apart
             return replace(found, sigma=max(found.sigma, error / math.sqrt(len(found.loss.target))))
@@ -70,15 +70,22 @@ class Analysis:
         """Whether any data value is spare, from which to measure the noise."""
         return self.evidence.dof > 0
 
+    @property
+    def is_white(self) -> bool:
+        """Whether the noise was measured, and seems white and steady."""
+        with suppress(TooLargeError):
+            return not self.evidence.notes
+        return False
+
     @cached_property
     def rejected(self) -> bool:
         """Whether noise fails to explain the residual of the best weights that were found."""
         if self.evidence.chance < _REJECTED:
             return True
-        if self._explains(self._polished[1]):
+        if self._explains(*self._polished):
             return False
         with suppress(TooLargeError):
-            return not self._explains(self.minima[0].error)
+            return not self._explains(self.minima[0].x, self.minima[0].error)
         return True
 
     @cached_property
@@ -88,7 +95,7 @@ class Analysis:
             return False
         loss, sigma, data = self.evidence.loss, self.evidence.sigma, self.data
         x, error = self._polished
-        if not self._explains(error):
+        if not self._explains(x, error):
             x, error = self.minima[0].x, self.minima[0].error
         # With coloured noise, plain least squares and the weighted fit are both right.
         if self.eta <= 1.0001 * data.eta(self.weights(x)) + EXACT * (data.loudness or data.size):
@@ -112,18 +119,27 @@ class Analysis:
 
     def sways(self) -> dict[int, float]:
         """How far an error as large as the lack of fit could turn each kernel, to first order."""
-        loss = self.data.loss(self.net.normalised()[0], self.fit.support)
+        loss = self.data.loss(self._model[0], self.fit.support)
         with suppress(TooLargeError):
-            scene = Landscape(self.net, loss, self._start, 1.0)
+            scene = Landscape(self.net, self._model[1], loss, self._start, 1.0)
             here, size = scene.minimum(self._start, 0.0), self.lack / self.data.scale
             return {e: math.asin(min(1, size * here.sway(line))) for e, line in scene.lines.items()}
         return {}
 
-    def _explains(self, error: float) -> bool:
-        """The F test of the lack of fit. Real layers miss some responses even with enough rank."""
-        evidence, spare = self.evidence, max(len(self.evidence.loss.target) - self._rank, 1)
-        noise = evidence.dof * evidence.sigma**2
-        return chance_of_ratio(error**2, spare, noise, evidence.dof) >= _REJECTED
+    def _explains(self, x: Array, error: float) -> bool:
+        """Test the whole lack of fit at a minimum, and the part along each guard delay alone."""
+        evidence, loss, guards = self.evidence, self.evidence.loss, self.evidence.guards
+        test = partial(chance_of_ratio, bottom=evidence.dof * evidence.sigma**2, dof=evidence.dof)
+        # Real layers miss some responses even where the Jacobian has full rank.
+        if test(error**2, max(len(loss.target) - self._rank, 1)) < _REJECTED:
+            return False
+        if guards is None or not guards.size or not 0 < loss.entries <= MAX_ENTRIES:
+            return True
+        tangents = np.linalg.svd(loss.jacobian(x[None])[0], full_matrices=False)[0][:, : self._rank]
+        apart = guards - tangents @ (tangents.T @ guards)
+        sizes = np.linalg.norm(apart, axis=0).clip(EXACT * np.abs(guards).max())
+        strongest = np.abs(loss.residual(x[None]) @ apart / sizes).max()
+        return test(strongest**2, 1) * len(sizes) >= _REJECTED
 
     @cached_property
     def _start(self) -> Array:
@@ -150,16 +166,24 @@ class Analysis:
     # Between the fit's weights and the user's
 
     @cached_property
+    def _model(self) -> tuple[Network, Integers]:
+        return self.data.net.normalised()
+
+    @cached_property
     def _units(self) -> tuple[Array, Integers]:
         """A user's weight is ours times a factor and a power of two."""
         whole, rest = divmod(self.data.exponent, self.net.depth)
-        return np.exp2(rest / self.net.depth), whole - self.net.normalised()[1]
+        return np.exp2(rest / self.net.depth), whole - self._model[1]
 
     def weights(self, x: Array) -> Layers:
         """The user's weights for ours. This is linear, so it hides no rescaling."""
         weights = np.zeros(len(self.fit.support))
         weights[self.fit.support] = x * self._units[0]
         return self.net.layout.by_layer(ldexp(weights, self._units[1]))
+
+    def on_fit(self, quantity: Callable[[Layers], float]) -> Quantity:
+        """A function of the user's weights, as one of ours."""
+        return lambda x: quantity(self.weights(x))
 
     @cached_property
     def _own(self) -> Array | None:
@@ -172,7 +196,9 @@ class Analysis:
 
     @cached_property
     def landscape(self) -> Landscape:
-        return Landscape(self.net, self.evidence.loss, self._polished[0], self.evidence.sigma)
+        return Landscape(
+            self.net, self._model[1], self.evidence.loss, self._polished[0], self.evidence.sigma
+        )
 
     @cached_property
     def is_silent(self) -> bool:
@@ -190,7 +216,7 @@ class Analysis:
         refuse_large(self.evidence.loss)
         evidence, scene, (x, error) = self.evidence, self.landscape, self._polished
         margin = evidence.sigma**2 * fdtri(1, evidence.dof or 1e6, 1 - _RIVAL)
-        if self._is_alone or (self.is_silent and self._explains(error)):
+        if self._is_alone or (self.is_silent and self._explains(x, error)):
             return [scene.minimum(x, error)]
         seeds = [x] if self._own is None or not self.given else [self._own, x]
         scene.search(seeds, lambda least: math.sqrt(least**2 + margin))
@@ -212,8 +238,8 @@ class Analysis:
     @cached_property
     def verdicts(self) -> tuple[dict[int, Verdict], list[Verdict]]:
         """On each kernel, and on each layer. What the noise swamps is not determined."""
-        scene = self.landscape
-        kernels, layers = scene.verdicts(self.minima)
+        scene, minima = self.landscape, self.minima
+        kernels, layers = scene.verdicts(minima, scene.settled)
         for number, line in scene.lines.items():
             swamped = self.is_silent
             if self.is_tested and line.freedom and not swamped:
@@ -235,10 +261,7 @@ class Analysis:
         self, quantity: Callable[[Layers], float], confidence: float
     ) -> list[tuple[float, float]]:
         """The range of a quantity round every solution, merged."""
-
-        def ours(x: Array) -> float:
-            return quantity(self.weights(x))
-
+        ours = self.on_fit(quantity)
         refuse_large(self.evidence.loss)
         if not self.is_tested or self.is_silent or not self.determines(ours):
             return [EVERYTHING]

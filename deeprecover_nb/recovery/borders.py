@@ -1,4 +1,4 @@
-"""The borders of a recording: which samples they touch, and whether those follow the model.
+"""The border of a recording: which samples lie in it, and whether those follow the model.
 
 The model is circular. A recording that starts from rest, is cut from a stream or was padded agrees
 with it wherever the network needs no sample from beyond the ends: in the *interior*.
@@ -7,55 +7,98 @@ with it wherever the network needs no sample from beyond the ends: in the *inter
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
-from .._types import Array, Mask
+import numpy as np
+
+from .._types import Array, Integers, Mask
 from ..networks.convolutional import ConvNetwork
-from .design import Window
+from ..networks.shifts import Shifts
+from .design import Design, Window, window_mask
 from .noise import RARE, chance_of_ratio
 
-_WEAKER = 3.1  # standard errors; circular data pass this once in a thousand times
+_MISSING = 3.1  # standard errors; circular data pass this once in a thousand times
+_EXAMINED = 2**19  # samples of the border × delays, at most
+
+
+class Border(NamedTuple):
+    """Along each axis, the least and the largest delay between any node and the output."""
+
+    shifts: Shifts
+    delays: list[tuple[int, int]]
+
+    def interior(self, window: Window) -> Window:
+        """The part of a window in which no delay leaves the input. It may be empty."""
+        parts = []
+        for (low, high), n, part in zip(self.delays, self.shifts.shape, window, strict=True):
+            start = min(high + -high % part.step, n)
+            parts.append(slice(start, max(start, min(part.stop, n + low)), part.step))
+        return tuple(parts)
+
+    def wraps(self, samples: Integers, shifts: Integers) -> Mask:
+        """For each sample and shift, whether the input comes from round the border."""
+        shape, wraps = self.shifts.shape, np.zeros((len(samples), len(shifts)), dtype=bool)
+        at, by = np.unravel_index(samples, shape), np.unravel_index(shifts, shape)
+        for sample, shift, (low, _), n in zip(at, by, self.delays, shape, strict=True):
+            source = sample[:, None] - (low + (shift - low) % n)
+            wraps |= (source < 0) | (source >= n)
+        return wraps
+
+    def belies(
+        self, design: Design, columns: Integers, values: Array, left: Array, colour: float = 1.0
+    ) -> bool:
+        """`disagree`, for the free fit of a recording with these values and this residual."""
+        from scipy.sparse import csr_array
+
+        inner = window_mask(self.shifts, self.interior(design.window))[design.kept]
+        if inner.all() or not inner.any():
+            return False
+        (channel, leaf, shift), shifts, along, energy = design.parse(columns), self.shifts, 0.0, 0.0
+        samples = np.flatnonzero(design.kept)[~inner]
+        samples = samples[:: 1 + len(samples) * len(columns) // _EXAMINED]
+        row, column = np.nonzero(self.wraps(samples, shift))
+        source = leaf[column] * shifts.size + shifts.add(samples[row], shifts.negate(shift)[column])
+        used, source = np.unique(source, return_inverse=True)
+        shape = left.shape[1] * len(samples), len(used)
+        matrix = csr_array((values[column], (channel[column] * len(samples) + row, source)), shape)
+        for part in design.parts(max(shape)):
+            inputs = design.inputs[part].reshape(-1, design.inputs[0].size)[:, used]
+            wrapped = np.asarray(matrix @ inputs.T).T
+            along += np.vdot(wrapped, left[part][:, :, samples])
+            energy += np.vdot(wrapped, wrapped)
+        squares = np.einsum("pci,pci->i", left, left)[design.kept]
+        each = (design.count - len(columns)) / len(inner)
+        return disagree(squares, inner, each, along / math.sqrt(energy or 1), colour)
 
 
 def extents(net: ConvNetwork, on: Mask) -> list[tuple[int, int]]:
-    """Along each axis, the least and the largest delay between any node and the output."""
+    """The delays of a `Border`, in the network's own samples."""
     by_axis = [net.delays(on, taps) for taps in net.coordinates]
     return [(min(ends)[0], max(high for _, high in ends)) for ends in by_axis]
 
 
-def interior(extents: list[tuple[int, int]], shape: tuple[int, ...], window: Window) -> Window:
-    """The part of a window in which no delay leaves an input of this shape. It may be empty."""
-    parts = []
-    for (low, high), length, part in zip(extents, shape, window, strict=True):
-        start = min(high + -high % part.step, length)
-        parts.append(slice(start, max(start, min(part.stop, length + low)), part.step))
-    return tuple(parts)
-
-
-def disagree(sums: Array, inner: Mask, each: float, colour: float = 1.0) -> bool:
+def disagree(squares: Array, inner: Mask, each: float, along: float, colour: float = 1.0) -> bool:
     """Whether the border belies a circular fit.
 
-    Either the residual is larger there, or the output is weaker than the fit, because the part
-    that should have wrapped round is missing. Only the second shows through loud noise.
+    Either the residual is larger there, or the part of the fit that wraps round is missing from the
+    data. Only the second shows through loud noise.
 
     Parameters
     ----------
-    sums
-        For each output sample, the sums of residual², of residual × fit, and of fit².
-    inner
-        Which of the samples lie in the interior.
+    squares, inner
+        For each output sample, the sum of the squared residuals, and whether it is in the interior.
     each
         The residual's degrees of freedom in each sample.
+    along
+        The residual's component along the part that wraps round.
     colour
         How many neighbouring values of the noise count as one.
     """
     if inner.all() or not inner.any() or each <= 0:
         return False
-    inside, border = sums @ inner, sums @ ~inner
-    counts = each * (~inner).sum(), each * inner.sum()
-    louder = chance_of_ratio(border[0], counts[0], inside[0], counts[1], colour) < RARE
-    variance = colour * (border[0] + inside[0]) / sum(counts)
-    error = math.sqrt(variance * border[2] * inside[2] / (border[2] + inside[2] or 1))
-    return bool(louder or -border[1] > _WEAKER * error > 0)
+    border, inside = ((squares @ part, each * part.sum()) for part in (~inner, inner))
+    error = math.sqrt(colour * squares.mean() / each)
+    return bool(chance_of_ratio(*border, *inside, colour) < RARE or -along > _MISSING * error)
 
 
 def left_out(dropped: int, total: int, what: str) -> str:

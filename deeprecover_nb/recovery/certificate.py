@@ -140,7 +140,7 @@ class Certificate:
         try:
             if isinstance(self.net, ConvNetwork):
                 if collision := ConvEngine(self.net, self.family).collision:
-                    return math.inf, f"Two indices collide: {explain(self.net, collision)}."
+                    return math.inf, f"Products of weights collide: {explain(self.net, collision)}."
                 for _, sigma in self.data.views():
                     return -log2(sigma), ""
         except TooLargeError as error:

@@ -27,6 +27,7 @@ from ..networks.slots import Slots
 from ..networks.structured import StructuredNetwork
 from . import borders
 from .design import window_mask
+from .noise import ROUNDING
 
 OFFSET = "A constant offset in the outputs was estimated and removed."
 
@@ -171,15 +172,19 @@ def from_product(net: Network, family: Family, x: ArrayLike) -> Data:
     if not isinstance(net, ConvNetwork):
         return Data(net, unit, exponent, unit.size)
     rows, shifts, notes = net.shifts.every(), net.shifts, tuple[str, ...]()
-    responses, sums = _averaged(net, unit, rows)
-    whole = tuple(slice(0, length, 1) for length in shifts.shape)
-    inner = borders.interior(borders.extents(net, family.union), shifts.shape, whole)
-    kept, each = window_mask(shifts, inner), responses.size * (1 - 1 / len(rows))
-    if sums[0].sum() > 1e-18 * sums[2].sum() and borders.disagree(sums, kept, each):
-        responses, sums = _averaged(net, unit, rows := rows[kept])
-        notes = (borders.left_out(len(kept) - len(rows), len(kept), "rows of X"),)
-    scale, outside = math.sqrt(len(rows)), math.sqrt(sums[0].sum())
-    return Data(net, responses, exponent, len(rows) * responses.size, scale, outside, notes=notes)
+    border = borders.Border(shifts, borders.extents(net, family.union))
+    kept = window_mask(shifts, border.interior(tuple(slice(0, n, 1) for n in shifts.shape)))
+    responses, left = _averaged(net, unit, rows)
+    squares, each = np.einsum("lit,lit->i", left, left), responses.size * (1 - 1 / len(rows))
+    if kept.any() and squares.sum() > (ROUNDING * norm(responses)) ** 2 * len(rows):
+        wraps, on_slots = border.wraps(rows, rows), responses * reach(net, family.union)
+        along = np.einsum("lit,it,lt->", left, wraps, on_slots)
+        energy = np.sum(on_slots**2 * wraps.sum(axis=0))
+        if borders.disagree(squares, kept, each, along / math.sqrt(energy or 1)):
+            responses, left = _averaged(net, unit, rows := rows[kept])
+            notes = (borders.left_out(len(kept) - len(rows), len(kept), "rows of X"),)
+    scale, outside = math.sqrt(len(rows)), float(np.linalg.norm(left))
+    return Data(net, responses, exponent, left.size, scale, outside, notes=notes)
 
 
 def from_responses(net: Network, responses: ArrayLike) -> Data:
@@ -189,17 +194,12 @@ def from_responses(net: Network, responses: ArrayLike) -> Data:
 
 
 def _averaged(net: ConvNetwork, x: Array, rows: Integers) -> tuple[Array, Array]:
-    """Average these rows of X along its circulant diagonals. Add the sums of `borders.disagree`."""
-    shifts, sums = net.shifts, np.zeros((3, len(rows)))
-    columns = shifts.add(rows[:, None], shifts.negate(shifts.every()))
-    responses = np.empty((len(net.leaves), shifts.size))
-    for response, block in zip(responses, np.split(x, len(net.leaves), axis=1), strict=True):
-        left = block[rows[:, None], columns]
-        response[:] = left.mean(axis=0)
-        left -= response
-        sums[:2] += np.einsum("ij,ij->i", left, left), left @ response
-        sums[2] += response @ response
-    return responses, sums
+    """Average rows of X along its circulant diagonals. Add what is left, as (leaf, row, shift)."""
+    shifts, blocks = net.shifts, x.reshape(len(x), len(net.leaves), -1).swapaxes(0, 1)
+    left = blocks[:, rows[:, None], shifts.add(rows[:, None], shifts.negate(shifts.every()))]
+    responses = np.ascontiguousarray(left.mean(axis=1))
+    left -= responses[:, None]
+    return responses, left
 
 
 def _read_x(net: Network, x: ArrayLike) -> Array:

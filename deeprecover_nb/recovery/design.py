@@ -51,7 +51,7 @@ class Design:
         """Transform the inputs."""
         shape = len(shifts.fft(np.zeros((0, shifts.size))).T), *inputs.shape[:2]
         design = cls(shifts, inputs, outputs, np.empty(shape, dtype=complex), window)
-        for part in design._parts():
+        for part in design.parts():
             design.spectra[:, part] = shifts.fft(inputs[part]).transpose(2, 0, 1)
         return design
 
@@ -106,7 +106,7 @@ class Design:
         for first in range(0, len(chosen) if len(columns) else 0, length):
             some = chosen[first : first + length]
             places = shifts.add(some[:, None], shifts.negate(shift)) + leaf * shifts.size
-            for part in self._parts(places.size):
+            for part in self.parts(places.size):
                 flat = self.inputs[part].reshape(-1, self.inputs[0].size)
                 yield flat.take(places, axis=1).reshape(-1, len(columns)), part, some
 
@@ -125,7 +125,7 @@ class Design:
             responses, own = np.zeros(self.inputs.shape[1:]), channel == c
             responses[leaf[own], shift[own]] = values[own]
             spectrum = self.shifts.fft(responses).T[:, :, None]
-            for part in self._parts():
+            for part in self.parts():
                 left[part, c] -= self.shifts.ifft((self.spectra[:, part] @ spectrum)[:, :, 0].T)
         if self.centred:
             left -= np.einsum("pci,i->c", left, self.kept)[:, None] / self.rows
@@ -144,7 +144,7 @@ class Design:
     def cross(self, signals: Array) -> NDArray[Any]:
         """For each leaf, the spectrum of the correlation of one signal a pair with its inputs."""
         total = np.zeros(self.spectra.shape[::2], dtype=complex)
-        for part in self._parts():
+        for part in self.parts():
             spectra = self.shifts.fft(signals[part]).T[:, None, :]
             total += (spectra.conj() @ self.spectra[:, part])[:, 0]
         return np.asarray(total.conj().T)
@@ -161,13 +161,13 @@ class Design:
         )
         sides = [np.zeros_like(self.inputs), np.zeros_like(self.outputs)]
         for side, signals in zip(sides, (self.inputs, self.outputs), strict=True):
-            for part in self._parts():
+            for part in self.parts():
                 total, arrays = self.shifts.unravel(side[part]), self.shifts.unravel(signals[part])
                 for delay, weight in zip(delays, weights, strict=True):
                     total += weight * np.roll(arrays, delay, tuple(range(-len(delay), 0)))
         return replace(Design.of(self.shifts, sides[0], sides[1], window), centred=self.centred)
 
-    def _parts(self, each: int = 0) -> Iterator[slice]:
+    def parts(self, each: int = 0) -> Iterator[slice]:
         """The pairs, a few at a time, if each takes so many numbers."""
         step = max(1, _BLOCK // (each or self.inputs[0].size))
         return (slice(first, first + step) for first in range(0, len(self.inputs), step))

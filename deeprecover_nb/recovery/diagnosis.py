@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from .._checks import TooLargeError
 from .._display import counted
 from .._types import Array, Integers, Mask
 from ..networks.convolutional import ConvNetwork
@@ -16,6 +14,7 @@ from ..networks.shifts import Shifts, as_point
 from .data import Data, reach
 from .evidence import Evidence
 from .free import FreeFit, widened
+from .noise import EXACT
 from .recordings import Recordings
 
 _CLEAR = 4.5  # standard errors, from which an entry of the free response is believed
@@ -42,11 +41,11 @@ def diagnose(data: Data, support: Mask, evidence: Evidence) -> Mismatch:
         return Mismatch(cause, data.outside or noise)
     if isinstance(data, Recordings):
         slots = data.columns[data.slots.filled(support)]
-        with suppress(TooLargeError):
-            return _of_recordings(data, slots, evidence.echo)
+        return _of_recordings(data, slots, evidence.echo)
     values, slots = data.target.ravel(), np.flatnonzero(reach(net, support))
     sigma = evidence.sigma
-    if data.count == values.size:  # the stray response has inflated that estimate
+    if data.outside <= EXACT * data.size and len(slots) < len(values):
+        # The noise was measured between the slots, where a stray response inflates it.
         rest = np.abs(np.delete(values[: 2**20], slots[slots < 2**20]))
         sigma = min(sigma, float(np.quantile(rest, 0.25)) / 0.319)  # a Gaussian's quartile
     clear = np.flatnonzero(np.abs(values) > _CLEAR * sigma + 1e-9 * np.abs(values).max())
@@ -103,7 +102,7 @@ def _describe(
             if left <= _EXPLAINED:
                 tries.append((bool(mirror and lengths[i]), lengths[i], mirror, int(moves[i])))
     if tries:
-        _, length, mirror, move = min(tries)
+        _, _, mirror, move = min(tries)
         return _moved(shifts.signed(np.array(move)), bool(mirror))
 
     i, leaves = int(outside.argmax()), net.leaves
@@ -120,9 +119,10 @@ def _moved(move: Integers, mirrored: bool) -> str:
     if mirrored:
         shifted = ", and shifted" if move.any() else ""
         return (
-            f"The response looks reversed in time{shifted}: the outputs may be correlations in "
-            "place of convolutions, or X may be transposed."
+            f"The response looks transposed (reversed in time){shifted}, as when a correlation is "
+            "taken for a convolution."
         )
     if len(move) > 1:
         return f"The output looks shifted by {as_point(move)} pixels."
-    return f"The output looks {counted(abs(int(move[0])), 'sample')} {'late' if move[0] > 0 else 'early'}."
+    when = "late" if move[0] > 0 else "early"
+    return f"The output looks {counted(abs(int(move[0])), 'sample')} {when}."

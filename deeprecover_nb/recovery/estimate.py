@@ -153,8 +153,9 @@ class Recovery:
             try:
                 with np.errstate(all="ignore"):
                     return self._analysis.angles(level)
-            except TooLargeError:  # the cautious bound for white noise takes any size
-                return self._proof.likely_angles(level)
+            except TooLargeError:
+                angles = self._proof.likely_angles(level)  # cautious, but it takes any size
+                return angles if self._analysis.is_white else np.full_like(angles, np.pi / 2)
         if delta is None or confidence is not None:
             raise TypeError(
                 "Give either delta, a bound on the norm of the noise, for proven angles, or "

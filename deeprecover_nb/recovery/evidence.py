@@ -11,20 +11,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._types import Array, Mask
+from .._types import Array, Integers, Mask
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.loss import Loss
+from ..networks.shifts import Shifts
 from ..networks.slots import Slots
 from ..networks.structured import StructuredNetwork
 from .data import Data, lifting_range
 from .fitting import Fit
 from .free import FreeFit, widened
-from .noise import EXACT, RARE, chance_of_peak, relative_levels, whitener
+from .noise import EXACT, RARE, ROUNDING, chance_of_peak, relative_levels, whitener
 from .pairs import GeneralPairs
 from .recordings import MAX_SLOTS, Recordings
 
-_ROUNDING = 1e-10  # of the data; no noise is taken to be less
 _SPARE = 10  # values that must be left over before one is spent on an offset
 _DENSE = 2048  # the most slots, or entries of X, whose noise may have a full covariance
 _COLOURED = "The noise is coloured, and the intervals allow for that."
@@ -43,6 +43,8 @@ class Evidence:
     echo, chance
         The delay outside the network's reach that explains most of what is left, as a column of the
         design or a slot; and the chance that noise would explain so much.
+    guards
+        What a unit echo at each delay next to the network's own would add to the target.
     """
 
     loss: Loss
@@ -51,6 +53,7 @@ class Evidence:
     echo: int = 0
     chance: float = 1.0
     notes: tuple[str, ...] = ()
+    guards: Array | None = None
 
 
 def weigh(data: Data, model: Network, fit: Fit) -> Evidence:
@@ -62,7 +65,7 @@ def weigh(data: Data, model: Network, fit: Fit) -> Evidence:
     else:
         assert isinstance(model, StructuredNetwork)
         found = _of_matrix(data, model, fit.support)
-    return replace(found, sigma=max(found.sigma, _ROUNDING * found.loss.length, 1e-100))
+    return replace(found, sigma=max(found.sigma, ROUNDING * found.loss.length, 1e-100))
 
 
 def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
@@ -82,7 +85,12 @@ def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
     near[places] = data.slots.values(np.concatenate(fit.h)[None])[0, own]
     plain = FreeFit.of(design, columns, near)
     free = plain.whitened(data.loudness)
-    notes, factor, dof = [] if free is plain else [_COLOURED], free.factor, float(free.dof)
+    notes = [] if free is plain else [_COLOURED]
+    if notes and data.border.belies(free.design, columns, free.values, free.left):
+        inner = replace(design, window=data.border.interior(design.window))  # the colour hid that
+        free = FreeFit.of(inner, columns, near).whitened(data.loudness)
+        notes.append("They leave out the samples at the borders, which are not circular.")
+    factor, dof = free.factor, float(free.dof)
     sigma, echo, chance = free.sigma, 0, 1.0
     if plain.error <= EXACT * data.loudness:
         sigma = free.error  # rounding may lie in any direction
@@ -99,57 +107,69 @@ def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
     metric = np.zeros((len(factor), len(own)), order="F")
     metric[:, own] = factor[:, places]
     loss = replace(loss, target=factor @ free.values, metric=metric)
-    return Evidence(loss, sigma, max(dof, 0), echo, chance, tuple(notes))
+    guards = np.delete(factor, places, axis=1)
+    return Evidence(loss, sigma, max(dof, 0), echo, chance, tuple(notes), guards)
 
 
 def _of_responses(data: Data, net: ConvNetwork, support: Mask) -> Evidence:
     """The noise shows between the slots, and in X also along each diagonal."""
     from scipy.special import stdtr
 
-    loss, n = data.loss(net, support), net.shifts.size
+    loss, n, along = data.loss(net, support), net.shifts.size, data.count - data.target.size
     assert isinstance(loss.forward, Slots)
-    slots, rest = loss.forward.numbers, data.target.copy()
+    slots, rest, notes = loss.forward.numbers, data.target.copy(), []
     rest.ravel()[slots] = 0
-    squares = np.einsum("li,li->l", rest, rest)
-    dofs = n - np.bincount(slots // n, minlength=len(rest))
-    spare, along = int(dofs.sum()), data.count - rest.size
-    if math.hypot(data.outside, data.scale * math.sqrt(squares.sum())) <= EXACT * data.size:
-        return Evidence(loss, math.sqrt(squares.sum()) + data.outside, spare + along)
+    stray, spare = float(np.linalg.norm(rest)), rest.size - len(slots)
+    if math.hypot(data.outside, data.scale * stray) <= EXACT * data.size:
+        return Evidence(loss, stray + data.outside, spare + along)
 
-    in_x, levels, notes = data.outside > EXACT * data.size, np.ones(len(rest)), []
-    if len(slots) <= _DENSE:
-        levels = levels if in_x else relative_levels(squares, dofs * 1.0)
-        rest /= levels[:, None]
-        correlation = _correlation(net, rest, slots, spare)
-        notes = [_COLOURED] * (correlation is not None) + [_UNEVEN] * bool(np.ptp(levels))
-        if notes:
-            root = np.eye(len(slots)) if correlation is None else np.linalg.cholesky(correlation)
-            metric = np.linalg.inv(root) / levels[slots // n]
-            loss = replace(loss, target=metric @ loss.target, metric=metric)
+    rest.ravel()[slots] = np.nan
+    covariance, in_x = None, data.outside > EXACT * data.size
+    if len(slots) <= _DENSE and rest.size <= _DENSE**2:
+        lags, weights = whitener(net.shifts.unravel(rest))
+        covariance = np.eye(len(slots))
+        if len(lags) > 1:
+            rest, covariance = _coloured(net.shifts, rest, slots, lags, weights)
+            notes, in_x = [_COLOURED], False
+        levels = relative_levels(np.nansum(rest**2, axis=1), np.isfinite(rest).sum(axis=1) * 1.0)
+        if np.ptp(levels) and not in_x:
+            rest, covariance = rest / levels[:, None], covariance * levels[slots // n] ** 2
+            notes.append(_UNEVEN)
+    if covariance is not None and notes:
+        metric = np.linalg.inv(np.linalg.cholesky(covariance))
+        loss = replace(loss, target=metric @ loss.target, metric=metric)
+
     sizes = np.abs(rest, out=rest).ravel()
+    sample = sizes[:: 1 + len(sizes) // 2**16]
+    sample, missing = sample[np.isfinite(sample)], np.isnan(sizes)
+    sizes[missing], spare = 0, len(sizes) - int(missing.sum())
     echo = int(sizes.argmax())
     if in_x:
         sigma, dof = data.outside / data.scale / math.sqrt(along), along
         chance = float(2 * stdtr(dof, -sizes[echo] / sigma) * spare) if spare else 1.0
     else:
-        sigma, dof = math.sqrt(squares.sum() / spare), spare
-        sample = np.setdiff1d(np.arange(0, len(sizes), 1 + spare // 2**16), slots)
-        chance = chance_of_peak(sizes[echo], spare, sizes[sample]) if len(sample) else 1.0
+        sigma, dof = math.sqrt(sizes @ sizes / spare), spare
+        chance = chance_of_peak(sizes[echo], spare, sample) if len(sample) else 1.0
     return Evidence(loss, sigma, dof, echo, chance, tuple(notes))
 
 
-def _correlation(net: ConvNetwork, rest: Array, slots: Array, spare: int) -> Array | None:
-    """The correlation of the noise between the slots, or None if it is white."""
-    shifts = net.shifts
-    lags, weights = whitener(shifts.unravel(rest), spare)
-    if len(lags) == 1:
-        return None
-    kernel = np.bincount(np.ravel_multi_index(tuple(lags.T), shifts.shape, "wrap"), weights)
-    gains = np.abs(shifts.fft(np.pad(kernel * 1.0, (0, shifts.size - len(kernel))))) ** 2
-    by_lag = shifts.ifft(1 / (gains + EXACT**2 * gains.max()))
+def _coloured(
+    shifts: Shifts, noise: Array, slots: Integers, lags: Integers, weights: Array
+) -> tuple[Array, Array]:
+    """Whiten the noise. Return that, and the covariance of the slots in units of its variance."""
+    arrays, axes = shifts.unravel(noise), tuple(range(-len(shifts.shape), 0))
+    width = int(np.abs(lags).max())
+    padded = np.pad(arrays, [(0, 0)] + [(width, width)] * len(axes), constant_values=np.nan)
+    terms = (weight * np.roll(padded, lag, axes) for lag, weight in zip(lags, weights, strict=True))
+    white = sum(terms, 0 * padded)[:, *[slice(width, -width)] * len(axes)].reshape(noise.shape)
+    twice = Shifts(tuple(2 * length for length in shifts.shape))  # noise does not wrap round
+    places = np.ravel_multi_index(tuple(lags.T), twice.shape, "wrap")
+    gains = np.abs(twice.fft(np.bincount(places, weights, twice.size) * 1.0)) ** 2
+    by_lag = twice.ifft(1 / (gains + EXACT**2 * gains.max()))
     leaf, shift = np.divmod(slots, shifts.size)
-    between = by_lag[shifts.add(shift, shifts.negate(shift[:, None]))] / by_lag[0]
-    return np.asarray(between * (leaf == leaf[:, None]) + EXACT * np.eye(len(slots)))
+    shift = np.ravel_multi_index(np.unravel_index(shift, shifts.shape), twice.shape)
+    between = by_lag[twice.add(shift, twice.negate(shift[:, None]))] * (leaf == leaf[:, None])
+    return white, between + 1e-12 * by_lag[0] * np.eye(len(slots))
 
 
 def _of_matrix(data: Data, net: StructuredNetwork, support: Mask) -> Evidence:

@@ -17,7 +17,7 @@ from .design import Design
 from .noise import EXACT, relative_levels, whitener
 
 _FOLLOWS = 2.5  # standard errors by which the noise must follow the signal, to be believed
-_ROWS_A_COLUMN = 4  # the fewest from which a sandwich estimate is made
+_ROWS_A_COLUMN = 2  # the fewest from which a sandwich estimate is made
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class FreeFit:
         left = self.design.windowed(self.left)
         if self.dof < 1 or self.error <= EXACT * loudness:
             return self
-        lags, weights = whitener(left.reshape(-1, *left.shape[2:]), self.dof)
+        lags, weights = whitener(left.reshape(-1, *left.shape[2:]), self.dof / left.size)
         if len(lags) == 1:
             return self
         again = FreeFit.of(self.design.filtered(lags, weights), self.columns, self.values)
@@ -116,8 +116,10 @@ class FreeFit:
                 covariance[np.ix_(own, own)] += rows.T @ rows
                 shares = leverage * errors**2
                 moments += shares.sum(), shares @ shares
-        # Satterthwaite's count, which is n/3 for n Gaussian rows of equal weight.
-        return covariance, min(self.dof, 3 * moments[0] ** 2 / moments[1])
+        # Satterthwaite's count of the rows that matter, which is a third of those of equal weight.
+        # A fit that is weighted by an estimated covariance errs by more than that estimate says.
+        dof = min(self.dof, 3 * moments[0] ** 2 / moments[1])
+        return covariance * (1 + 2 * len(columns) / dof), dof
 
     def strongest_echo(self, levels: Array, bursts: bool) -> tuple[int, float]:
         """The column, of all delays, that best explains the residual; and the chance of that."""

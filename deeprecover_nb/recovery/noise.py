@@ -13,9 +13,12 @@ from .._types import Array, Integers
 RARE = 1e-4
 #: A residual below this share of the data may be the rounding of float32, which is not random.
 EXACT = 2e-6
+#: And one below this share is that of float64, which shows nothing about the data.
+ROUNDING = 1e-10
 
 _ORDER = (12, 2)  # how far an autoregression looks back: on a signal, and on an image
 _VALUES_A_TERM = 10  # the fewest spare values for each of its coefficients
+_LEAST_GAIN = 6  # of a coefficient, in χ²; BIC alone would see colour in one short record of ten
 _ENOUGH = 2**16  # values, from which to learn the colour
 
 
@@ -43,11 +46,11 @@ def colour_of(residual: Array) -> float:
     return colour
 
 
-def whitener(residual: Array, spare: float) -> tuple[Integers, Array]:
+def whitener(residual: Array, share: float = 1.0) -> tuple[Integers, Array]:
     """The lags and weights of a filter that makes a residual (record, …) white.
 
     It is an autoregression, whose order is chosen by BIC. White noise gets the one lag 0.
-    `spare` counts the residual's degrees of freedom.
+    `share` is the residual's degrees of freedom over its size. NaN marks a value that is missing.
     """
     from scipy.linalg import cholesky, solve_triangular
 
@@ -55,16 +58,22 @@ def whitener(residual: Array, spare: float) -> tuple[Integers, Array]:
     zero, reach = (0,) * axes, [min(_ORDER[axes - 1], length // 8) for length in sample.shape[1:]]
     earlier = [lag for lag in product(*(range(-r, r + 1) for r in reach)) if lag > zero]
     earlier.sort(key=lambda lag: math.hypot(*lag))
-    lags = np.array([*earlier[: int(spare // _VALUES_A_TERM)], zero], dtype=np.int64)
+    lags = np.array([zero, *earlier], dtype=np.int64)
     ends = np.array([lags.max(axis=0), sample.shape[1:] + lags.min(axis=0)])
     delayed = np.array([sample[:, *map(slice, *(ends - lag))].ravel() for lag in lags])
+    known = np.logical_and.accumulate(np.isfinite(delayed))
+    most = np.sum(share * known[1:].sum(axis=1) >= _VALUES_A_TERM * np.arange(1, len(lags)))
+    kept = [*range(1, most + 1), 0]
+    lags, delayed = lags[kept], delayed[kept][:, known[most]]
     gram = delayed @ delayed.T
-    if not gram[-1, -1]:
+    if not (most and gram[-1, -1]):
         return lags[-1:], np.ones(1)
     factor = cholesky(gram + 1e-12 * gram.max() * np.eye(len(gram)))
     left = np.cumsum(factor[::-1, -1] ** 2)[::-1]  # by the filters of order 0, 1, …
-    count = delayed.shape[1] * spare / residual.size
-    order = np.argmin(count * np.log(left) + math.log(max(count, 8)) * np.arange(len(left)))
+    count = delayed.shape[1] * share
+    order = np.argmin(
+        count * np.log(left) + max(math.log(count), _LEAST_GAIN) * np.arange(len(left))
+    )
     weights = solve_triangular(factor[:order, :order], factor[:order, -1])
     return lags[[-1, *range(order)]], np.r_[1, -weights]
 

@@ -13,7 +13,7 @@ from .._types import Array
 from ..networks.base import Network
 from ..networks.structured import StructuredNetwork
 from .data import OFFSET, Data
-from .noise import RARE, chance_of_ratio
+from .noise import RARE, ROUNDING, chance_of_ratio
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,7 +52,7 @@ class GeneralPairs(Data):
 def from_pairs(net: StructuredNetwork, inputs: Array, outputs: Array) -> GeneralPairs:
     """Reduce validated pairs. An offset in each output, such as a bias, is removed if it shows."""
     plain = _reduced(net, inputs, outputs, False)
-    if plain.outside <= 1e-12 * plain.size:
+    if plain.outside <= ROUNDING * plain.size:
         return plain
     centred = _reduced(net, inputs, outputs, True)
     spare, gained = centred.count - centred.target.size, plain.outside**2 - centred.outside**2

@@ -25,12 +25,11 @@ from ..networks.slots import Slots
 from . import borders
 from .data import OFFSET, Data, Parts
 from .design import Design, Window, window_mask
-from .noise import RARE, chance_of_ratio, colour_of
+from .noise import RARE, ROUNDING, chance_of_ratio, colour_of
 
 MAX_SLOTS = 4096
 
 _ADVICE = "Use fewer taps or a subtree, or measure impulse responses and give responses=."
-_ROUNDING = 1e-9  # a residual below this share of the outputs shows nothing
 _FEW = 50  # with fewer values a slot, the free fit can absorb what is wrong at the border
 
 
@@ -48,6 +47,7 @@ class Recordings(Data):
     original: ConvNetwork
     slots: Slots
     design: Design
+    border: borders.Border
     columns: Integers
     factor: Array
     rounding: Array
@@ -164,8 +164,10 @@ def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Ar
     gain, exponent = split_in_place(inputs), split_in_place(outputs)
     total, (outputs, window, wraps) = outputs[0, 0].size, _aligned(net, shifts, outputs)
     delays = [(low // unit, high // unit) for (low, high), unit in zip(extents, units, strict=True)]
-    inner = borders.interior(delays, shifts.shape, window)
-    if not (window_mask(shifts, inner).any() or (wraps and original is net)):
+    border = borders.Border(shifts, delays)
+    inner = border.interior(window)
+    circular = wraps and original is net and (not net.stack or net.stack.interior)
+    if not (circular or window_mask(shifts, inner).any()):
         raise ValueError(
             f"The recordings have the size {size_text(shifts.shape)}, and each output sample "
             f"depends on a stretch of {size_text(high - low + 1 for low, high in delays)} input "
@@ -187,6 +189,7 @@ def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Ar
             notes=(*notes, OFFSET) if design.centred else tuple(notes),
             slots=slots,
             design=design,
+            border=border,
             columns=columns,
             factor=_factor(design.gram(columns), rounding),
             rounding=rounding,
@@ -194,13 +197,13 @@ def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Ar
 
     flat = inputs.reshape(*inputs.shape[:2], -1)
     data, left = reduced(Design.of(shifts, flat, outputs, window if wraps else inner))
-    while data.outside > _ROUNDING * data.loudness and data.count > len(columns):
+    while data.outside > ROUNDING * data.loudness and data.count > len(columns):
         design = data.design
         colour, cut = colour_of(design.windowed(left)), replace(design, window=inner)
         if not design.centred and _has_offset(data, left, colour):
             data, left = reduced(replace(design, centred=True))
         elif 0 < cut.rows < design.rows and (
-            _border_disagrees(data, left, cut.kept, colour)
+            border.belies(design, columns, data.target, left, colour)
             or (_is_small(data) and _fits_better(reduced(cut)[0], data, colour))
         ):  # the border may have looked like an offset, so that is tested again
             data, left = reduced(replace(cut, centred=False))
@@ -261,16 +264,6 @@ def _has_offset(data: Recordings, left: Array, colour: float) -> bool:
     gained = float(np.sum(left.sum(axis=(0, 2)) ** 2 / room.clip(1e-6 * design.rows)))
     spare = data.count - len(sums) - channels
     return chance_of_ratio(gained / colour, channels, data.outside**2 - gained, spare) < RARE
-
-
-def _border_disagrees(data: Recordings, left: Array, inner: Mask, colour: float) -> bool:
-    design = data.design
-    fit = design.outputs - left
-    if design.centred:
-        fit -= np.einsum("pci,i->c", fit, design.kept)[:, None] / design.rows
-    products = [np.einsum("pci,pci->i", a, b) for a, b in ((left, left), (left, fit), (fit, fit))]
-    each = (data.count - len(data.columns)) / design.kept.sum()
-    return borders.disagree(np.array(products)[:, design.kept], inner[design.kept], each, colour)
 
 
 def _is_small(data: Recordings) -> bool:

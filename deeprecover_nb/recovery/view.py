@@ -4,25 +4,30 @@ from __future__ import annotations
 
 import html
 import math
+import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._checks import TooLargeError
-from .._display import Text, card, counted, in_words
+from .._display import Text, card, counted
 from .._scaling import ldexp, norm
 from .._types import Array, Layers
-from ..networks.base import Network
+from ..networks.base import Forward, Network
 from ..networks.convolutional import ConvNetwork
+from ..stability.minima import in_sentences
 from .analysis import Analysis
 from .certificate import Certificate
 from .region import Region
 
 _KERNELS, _WEIGHTS, _SOLUTIONS, _GAINS = 12, 12, 3, 4  # the most that are shown
+_CELL = 38  # characters in a line of a printed table's cell
 _SCALED = "Each kernel is scaled to a largest weight of 1"
 
 
@@ -49,18 +54,17 @@ def conclusion(analysis: Analysis) -> str:
         layers, count = analysis.verdicts[1], len(analysis.minima)
     except TooLargeError as error:
         return f"{start}. It gets no intervals. {error}"
+    if analysis.family.sparsity or len(analysis.family.masks) > 1:
+        start += " on the support found"
+    if not analysis.landscape.settled:
+        found = counted(count, "solution")
+        return f"{start}, but the search did not settle: there may be more than the {found} found."
     if all(verdict.values == 1 for verdict in layers):
         return f"{start}, and every layer is determined, up to its scale."
-    groups = defaultdict(list)
-    for k, name in analysis.user.layer_names().items():
-        survives = f", but {span.name} is" if (span := layers[k].span) else ""
-        groups[f"{layers[k]}{survives}"].append(name)
-    clauses = [
-        f"{in_words(names)} {'is' if len(names) == 1 else 'are each'} {verdict}"
-        for verdict, names in groups.items()
-    ]
-    start += f" in {count} different ways" if count > 1 else ""
-    return f"{start}: {'; '.join(clauses)}."
+    if count > 1 and any(verdict.values > 1 for verdict in layers):
+        start += f" in {count} different ways"
+    survivors = [verdict.span.name if verdict.span else "" for verdict in layers]
+    return " ".join([f"{start}.", *in_sentences(analysis.net, [*map(str, layers)], survivors)])
 
 
 def details(analysis: Analysis, proof: Certificate) -> list[str]:
@@ -77,6 +81,8 @@ def details(analysis: Analysis, proof: Certificate) -> list[str]:
             "this lack of fit.",
             *(["The search for the support may have missed it."] if family.sparsity else []),
         ]
+    if analysis.fits and analysis.eta > data.size / 2:
+        said.append("If the noise is not really so loud, check the order of the data's axes.")
     said += analysis.evidence.notes
     if not analysis.is_tested:
         said.append(
@@ -98,12 +104,12 @@ def _search(analysis: Analysis) -> str:
     search = f"A search from {scene.starts} random starts found {counted(count, 'solution')}"
     if scene.settled:
         return f"{search}, and settled: it met each, or an exact twin, at least three times."
-    return f"{search}, but did not settle: other weights may fit as well."
+    return f"{search}. Other weights may fit as well."
 
 
 def tables(analysis: Analysis) -> list[Table]:
     """The kernels of each of the first solutions, or else of the weights as they are."""
-    net = analysis.user
+    net = analysis.net
     names = dict(list(net.kernel_names().items())[:_KERNELS])
     if analysis.rejected:
         sways = analysis.sways()
@@ -126,40 +132,38 @@ def tables(analysis: Analysis) -> list[Table]:
 
 
 def _solution(analysis: Analysis, names: dict[int, str], place: int, region: Region) -> Table:
-    net, h, q = analysis.user, analysis.weights(region.x), analysis.level(0.95)
+    net, h, q = analysis.net, analysis.weights(region.x), analysis.level(0.95)
     verdicts, rows, count = analysis.verdicts[0], [], len(analysis.regions)
     kernel, weights = net.layout.kernel, np.concatenate(h)
     pivots = np.lexsort((-np.abs(weights), kernel))[np.unique(np.sort(kernel), True)[1]]
 
-    def measured(above: Iterable[int], below: Iterable[int] = ()) -> str:
-        """A product of weights over another, with its error; or "" if it is not determined."""
-        top, bottom = list(above), list(below)
-
-        def quantity(x: Array) -> float:
-            w = np.concatenate(analysis.weights(x))
-            return float(w[top].prod() / w[bottom].prod())
-
+    def measured(quantity: Callable[[Layers], float], unit: float = 0) -> str:
+        """A value with its error, or "" if it is not determined. A ratio has the `unit` 1."""
+        ours = analysis.on_fit(quantity)
         with np.errstate(all="ignore"):
-            if not (bottom or analysis.determines(quantity)):
+            if not (unit or analysis.determines(ours)):
                 return ""
-            value, (low, high) = quantity(region.x), region.interval(quantity, q)
-        return _plus_minus(value, max(value - low, high - value))
+            value, (low, high) = ours(region.x), region.interval(ours, q)
+        return _plus_minus(value, max(value - low, high - value), unit or abs(value))
 
     for e, name in names.items():
         row, verdict = _kernel(net, e, name, h), verdicts.get(e)
         if verdict and verdict.values:
             own = np.flatnonzero(kernel == e)
             cells = [
-                "1" if i == pivots[e] else measured([i], [pivots[e]]) if weights[i] else "0"
+                measured(partial(_product, [i], [pivots[e]]), 1)
+                if analysis.fit.support[i] and i != pivots[e]
+                else str(int(i == pivots[e]))
                 for i in own[:_WEIGHTS]
             ]
             row[-1] = _listed(cells, len(own))
         rows.append([*row, "off the support" if verdict is None else str(verdict)])
-    gains = [(name, measured(pivots[path])) for name, path in _paths(net)]
-    rows += [[name, *[""] * (len(rows[0]) - 3), gain, ""] for name, gain in gains if gain]
-    if not any(gain for _, gain in gains):
-        size = f"{ldexp(norm(net.output(h)[0]), net.output(h)[1]):.4g}"
-        rows.append(["norm of the response", *[""] * (len(rows[0]) - 3), size, ""])
+    gains = {name: measured(partial(_product, pivots[path], [])) for name, path in _paths(net)}
+    if not any(gains.values()):
+        gains = {
+            "norm of the response": measured(partial(_size, net.forward(analysis.fit.support)))
+        }
+    rows += [[name, *[""] * (len(rows[0]) - 3), gain, ""] for name, gain in gains.items() if gain]
     caption = (
         f"{_SCALED}. Each ± is an estimated 95% confidence interval, if the system has this form."
     )
@@ -170,13 +174,27 @@ def _solution(analysis: Analysis, names: dict[int, str], place: int, region: Reg
     return _table(net, caption, "verdict", rows)
 
 
+def _product(above: ArrayLike, below: ArrayLike, h: Layers) -> float:
+    weights = np.concatenate(h)
+    return float(weights.take(above).prod() / weights.take(np.array(below, dtype=int)).prod())
+
+
+def _size(forward: Forward, h: Layers) -> float:
+    """Of the impulse responses together, or of X."""
+    unit, exponent = forward.output(h)
+    return float(ldexp(norm(unit), exponent))
+
+
 def _paths(net: Network) -> list[tuple[str, list[int]]]:
     """A name for the gain of each of the first paths, and its kernels."""
     if not isinstance(net, ConvNetwork) or len(net.edges) == net.depth:
         return [("overall gain", list(range(net.depth)))]
-    if len(net.edges) != sum(map(len, net.levels[1:])) or len(net.edges) > _KERNELS:
+    if len(net.edges) > _KERNELS:
         return []
-    return [(f"gain from {net.edges[p[-1]].source}", p) for p in net.paths()[:_GAINS].tolist()]
+    paths, names = net.paths(), net.kernel_names()
+    shared = np.bincount(paths.ravel()) > 1
+    own = [path for path in paths.tolist() if not shared[path].all()][:_GAINS]
+    return [(f"gain via {names[path[shared[path].argmin()]][:40]}", path) for path in own]
 
 
 def _kernel(net: Network, number: int, name: str, h: Layers) -> list[str]:
@@ -203,18 +221,22 @@ def _listed(cells: list[str], count: int) -> str:
     return ", ".join(cells) + (f" and {count - len(cells):,} more" if count > len(cells) else "")
 
 
-def _plus_minus(value: float, error: float) -> str:
-    """The error to two digits, rounded up, and the value to the same place."""
-    if not (math.isfinite(value) and math.isfinite(error)):
+def _plus_minus(value: float, error: float, unit: float) -> str:
+    """The error to two digits, rounded up, and the value to the same place, of at most six."""
+    if not (math.isfinite(value) and math.isfinite(error) and unit):
         return f"{value:.3g} ± ∞"
-    if error <= 1e-5 * abs(value) or error < 1e-7:
-        return f"{value:.6g} ± {error:.0e}"
-    place = math.floor(math.log10(error)) - 1
-    error, digits = math.ceil(error / 10**place) * 10**place, max(0, -place)
+    if not 1e-3 <= unit < 1e5:
+        power = 10.0 ** math.floor(math.log10(unit))
+        return f"({_plus_minus(value / power, error / power, 1)}) × {power:.0e}"
+    least = math.floor(math.log10(unit)) - 6
+    place = max(math.floor(math.log10(max(error, 1e-300))) - 1, least)
+    error, digits = max(1, math.ceil(error / 10**place)) * 10**place, max(0, -place)
     return f"{round(value, -place) + 0:.{digits}f} ± {error:.{digits}f}"
 
 
 def _percent(share: float) -> str:
+    if share < 1e-5:
+        return "under 0.001%"
     return f"{100 * share:,.0f}%" if share >= 0.1 else f"{100 * share:.2g}%"
 
 
@@ -222,13 +244,24 @@ def _degrees(angle: float) -> str:
     return f"{math.degrees(angle):.2g}°" if angle < math.pi / 2 else "any angle"
 
 
+def _fold(cell: str) -> list[str]:
+    """Break a long list between its items."""
+    lines = [""]
+    for item in re.split(r"(?<=,) (?![^(]*\))", cell):
+        if lines[-1] and len(lines[-1] + item) > _CELL:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {item}".strip()
+    return lines
+
+
 def as_text(analysis: Analysis, proof: Certificate) -> str:
     """For a terminal."""
     lines = textwrap.wrap(conclusion(analysis), 88)
     for caption, rows in tables(analysis):
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        folded = [line for row in rows for line in zip_longest(*map(_fold, row), fillvalue="")]
+        widths = [max(map(len, column)) for column in zip(*folded, strict=True)]
         lines += ["", *textwrap.wrap(caption, 88)]
-        lines += ["  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines += ["  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in folded]
     return str(
         Text("\n".join([*lines, "", *textwrap.wrap(" ".join(details(analysis, proof)), 88)]))
     )
@@ -238,10 +271,11 @@ def as_html(analysis: Analysis, proof: Certificate) -> str:
     """For a notebook. All text is escaped."""
     cell, parts = '<{0} style="text-align:left;padding:2px 10px">{1}</{0}>', []
     for caption, rows in tables(analysis):
-        body = "".join(
-            f"<tr>{''.join(cell.format('td' if i else 'th', html.escape(text)) for text in row)}</tr>"
+        cells = [
+            [cell.format("td" if i else "th", html.escape(text)) for text in row]
             for i, row in enumerate(rows)
-        )
+        ]
+        body = "".join(f"<tr>{''.join(row)}</tr>" for row in cells)
         parts.append(f'<div>{html.escape(caption)}</div><table style="margin:4px 0">{body}</table>')
     parts.append(f"<div>{html.escape(' '.join(details(analysis, proof)))}</div>")
     return card(conclusion(analysis), {}, more="".join(parts))

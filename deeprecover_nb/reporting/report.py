@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from typing import Any
 
 from .._checks import TooLargeError, as_layers
@@ -17,6 +18,7 @@ from ..stability.twins.answer import decide
 from ..stability.verdicts import engine_for, sigma
 from . import views
 from .findings import Findings
+from .layers import ByLayer, by_layer
 
 
 class Report(Findings):
@@ -39,18 +41,31 @@ class Report(Findings):
         For a convolutional network whose per-path NSP fails, changed designs for which it holds.
     """
 
+    @property
+    def verdicts(self) -> tuple[str, ...] | None:
+        """What X says of each layer of the given weights, up to the scales of its kernels.
+
+        Each is ``"determined"``, ``"one of 2"`` and so on, ``"not determined"`` for a continuum, or
+        ``"undecided"``. If the twins could not all be listed, it is ``"one of at least 2"``.
+        """
+        return self._by_layer.verdicts if self._by_layer else None
+
+    @cached_property
+    def _by_layer(self) -> ByLayer | None:
+        return None if self.h is None else by_layer(self)
+
     def __repr__(self) -> str:
         local = "" if self.local is None else f", local={self.local.status!r}"
         return f"Report(per_path={self.per_path.status!r}, nsp={self.nsp.status!r}{local})"
 
     def __str__(self) -> str:
-        return str(Text(views.as_text(self)))
+        return str(Text(views.as_text(self, self._by_layer)))
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/html": self._repr_html_(), "text/plain": str(self)}
 
     def _repr_html_(self) -> str:
-        return views.as_html(self)
+        return views.as_html(self, self._by_layer)
 
 
 def report(

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._display import counted, image_html
+from .._display import counted, image_html, in_words
 from .._types import Layers
 from ..networks.convolutional import ConvNetwork
 from ..networks.shifts import size_text
+from ..stability.minima import in_sentences
 from ..stability.results import NSPResult, gamma_text
 from .findings import Findings
+from .layers import ByLayer
 
 if TYPE_CHECKING:
     from ..figures.style import Picture
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 _GLOBAL = "Global: for all weights that the family allows"
 _WITNESS = "Witness: a worst case, in which two sets of weights have one X"
 _TWIN = "A twin: other weights with the same X"
+_LAYERS = "Each layer, from exact data and up to scale"
+_REDESIGN = "For a guarantee, try a new design, and check that it still fits your data: "
 _TWINS = {"unique": "none", "twins": "some", "undecided": "undecided"}
 _NAMES = ("yours", "twin")
 _BLUE, _RED = "#0072B2", "#D55E00"
@@ -34,9 +38,12 @@ class _Row(NamedTuple):
     reason: str
 
 
-def as_text(report: Findings) -> str:
+def as_text(report: Findings, layers: ByLayer | None) -> str:
     """The report for a terminal."""
-    lines = [*textwrap.wrap(_headline(report), 88), *textwrap.wrap(_description(report), 88)]
+    lines = [
+        *textwrap.wrap(_headline(report, layers), 88),
+        *textwrap.wrap(_description(report), 88),
+    ]
 
     def add(text: str, first: str, later: str) -> None:
         lines.extend(
@@ -46,11 +53,15 @@ def as_text(report: Findings) -> str:
         )
 
     lines += ["", "What to do next"]
-    for step in _advice(report):
+    for step in _advice(report, layers):
         add(step, "  - ", "    ")
-    if report.twins is not None and report.h and report.twins.examples:
-        lines += ["", _TWIN]
-        for name, weights in zip(_NAMES, (report.h, report.twins.examples[0]), strict=True):
+    if layers:
+        lines += ["", _LAYERS]
+        for sentence in in_sentences(report.net, layers.verdicts, layers.survivors):
+            add(sentence, "  ", "      ")
+    if (other := _other_weights(report, layers)) and report.h:
+        lines += ["", other[0]]
+        for name, weights in zip(_NAMES, (report.h, other[1]), strict=True):
             add(f"{name}: {_weights_text(weights)}", "  ", "      ")
     for title, rows in _tables(report).items():
         lines += ["", title]
@@ -64,7 +75,7 @@ def as_text(report: Findings) -> str:
     return "\n".join(lines)
 
 
-def as_html(report: Findings) -> str:
+def as_html(report: Findings, layers: ByLayer | None) -> str:
     """The report for a notebook: one screen, and the details folded. All text is escaped."""
     from ..figures import report as draw
 
@@ -72,25 +83,25 @@ def as_html(report: Findings) -> str:
         return f'<div style="margin:10px 0 2px"><strong>{escape(text)}</strong></div>'
 
     net, on, twins = report.net, report.family.union, report.twins
-    steps = "".join(f"<li>{escape(step)}</li>" for step in _advice(report))
+    steps = "".join(f"<li>{escape(step)}</li>" for step in _advice(report, layers))
     parts = [
-        f'<div style="font-size:1.15em"><strong>{escape(_headline(report))}</strong></div>',
+        f'<div style="font-size:1.15em"><strong>{escape(_headline(report, layers))}</strong></div>',
         f"<div>{escape(_description(report))}</div>",
         heading("What to do next") + f'<ul style="margin:0">{steps}</ul>',
     ]
-    if twins is not None and twins.examples and report.h:
-        parts += [
-            heading(_TWIN),
-            _image(draw.witness(net, report.h, twins.examples[0], on, _NAMES)),
-        ]
+    if layers:
+        sentences = " ".join(in_sentences(net, layers.verdicts, layers.survivors))
+        parts.append(heading(_LAYERS) + f"<div>{escape(sentences)}</div>")
+    if (other := _other_weights(report, layers)) and report.h:
+        parts += [heading(other[0]), _image(draw.witness(net, report.h, other[1], on, _NAMES))]
     details = [_image(draw.network(net, report.per_path.collision, on))]
     cell = '<td style="text-align:left;vertical-align:top;width:{}%">{}</td>'
-    for title, rows in _tables(report).items():
+    for title, answers in _tables(report).items():
         table = "".join(
             f"<tr>{cell.format(20, escape(question))}"
             f"{cell.format(18, f'<strong>{escape(answer)}</strong>')}"
             f"{cell.format(62, escape(reason))}</tr>"
-            for question, answer, reason in rows
+            for question, answer, reason in answers
         )
         details += [heading(title), f'<table style="margin:0;width:100%">{table}</table>']
     if witness := report.per_path.witness or report.nsp.witness:
@@ -110,8 +121,19 @@ def _image(picture: Picture) -> str:
     return f"<div>{image_html(picture.saved(), picture.alt, picture.css_width)}</div>"
 
 
-def _headline(report: Findings) -> str:
-    twins, local = report.twins, report.local
+def _other_weights(report: Findings, layers: ByLayer | None) -> tuple[str, Layers] | None:
+    """A twin, or else a near-twin, with a title."""
+    if report.twins is not None and report.twins.examples:
+        return _TWIN, report.twins.examples[0]
+    if layers and (near := layers.near_twin):
+        return f"A near-twin: other weights that miss X by {100 * near.gap:.2g}%", near.h
+    return None
+
+
+def _headline(report: Findings, layers: ByLayer | None) -> str:
+    net, twins, local = report.net, report.twins, report.local
+    if isinstance(net, ConvNetwork) and net.stack and not net.stack.interior:
+        return "At this size every output touches a border, so no verdict here covers the module."
     if twins is None or local is None:
         return {
             "holds": "Globally, X determines the tensor of every path, stably.",
@@ -120,6 +142,8 @@ def _headline(report: Findings) -> str:
         }[report.per_path.status]
     if local.fragile:
         return f"{twins.headline} Near them, X barely determines the weights: noise swamps it."
+    if twins.status != "twins" and layers and (near := layers.near_twin):
+        return f"{twins.headline} But other weights come within {100 * near.gap:.2g}% of X."
     if twins.status == "undecided" and local.status == "holds":
         return f"{twins.headline} There is none nearby."
     return twins.headline
@@ -186,7 +210,7 @@ def _weights_text(h: Layers) -> str:
     return ", ".join(entries + rest * (len(entries) < sum(map(len, h))))
 
 
-def _advice(report: Findings) -> list[str]:
+def _advice(report: Findings, layers: ByLayer | None) -> list[str]:
     status, local, twins, steps = report.per_path.status, report.local, report.twins, []
     if status == "holds":
         factor = report.per_path.gamma[1] / report.sigma if report.sigma else 0
@@ -198,20 +222,34 @@ def _advice(report: Findings) -> list[str]:
         )
         if local is not None and local.status != "holds":
             steps.append("Look for a kernel of zeros, which hides the other kernels on its paths.")
-    elif local is None or twins is None:
+    elif local is None or twins is None or layers is None:
         steps.append("The worst case may not be yours: give weights as h= to look for twins.")
     elif twins.status == "twins":
+        names = report.net.layer_names()
+        safe = [name for k, name in names.items() if layers.verdicts[k] == "determined"]
+        which = in_words(
+            [name for name in names.values() if name not in safe] or ["single kernels"]
+        )
         steps.append(
-            "Do not interpret single layers: no amount of data can tell them from a twin's. Rely "
-            "on the product X, or change the design and train again."
+            f"Do not interpret {which if safe else 'single layers'}: no amount of data can tell "
+            "your weights from a twin's. Rely on the product X, or change the design and train "
+            "again."
+        )
+        if safe:
+            steps.append(f"You may interpret {in_words(safe)}, on which all the twins agree.")
+    elif near := layers.near_twin:
+        steps.append(
+            f"Interpret single layers only if the error in X is well below {50 * near.gap:.2g}%. "
+            "From that much noise on, the near-twin can fit better than your weights. With "
+            "recordings, dr.certify says whether yours are accurate enough."
         )
     elif local.fragile:
         steps.append("Do not interpret single layers unless the noise is far below 1/κ of X.")
     elif twins.status == "unique" and local.status == "holds":
         steps.append(
             "You may interpret the layers if X is accurate: a small relative error in X grows by "
-            f"at most κ = {local.amplification:.3g}, to first order. But without the NSP other "
-            "weights may have twins, and a fit has no proven error bar."
+            f"at most κ = {local.amplification:.3g}, to first order. Without the NSP no "
+            "error bound is proven, but dr.certify estimates intervals from your data."
         )
     elif twins.status == "unique":
         steps.append("Exact data determine the layers, but nothing bounds the effect of noise.")
@@ -223,7 +261,7 @@ def _advice(report: Findings) -> list[str]:
     else:
         steps.append("Rely on the product X, and do not interpret single layers.")
     steps += [
-        f"{'Or: ' if i else 'For a guarantee: '}{repair.description} Checked: the per-path NSP "
+        f"{'Or: ' if i else _REDESIGN}{repair.description} Checked: the per-path NSP "
         f"then holds, with γ = {repair.gamma:.4g} "
         f"(use .repairs[{i}].net together with .repairs[{i}].family)."
         for i, repair in enumerate(report.repairs)

@@ -8,8 +8,8 @@ whatever it finds. It can miss a minimum, and `settled` is evidence, not a proof
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -17,8 +17,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import within_limit
+from .._display import in_words
 from .._random import generator
-from .._types import Array
+from .._types import Array, Integers
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.loss import Loss
@@ -72,15 +73,30 @@ class Verdict(NamedTuple):
 
     values: int
     span: Shape | None = None  # what survives of it in that case
+    complete: bool = True  # whether the minima are taken to be all there are
 
     def __str__(self) -> str:
-        if self.values > 1:
-            return f"one of {self.values}"
-        return "determined" if self.values else "not determined"
+        if not self.values:
+            return "not determined"
+        if self.complete:
+            return "determined" if self.values == 1 else f"one of {self.values}"
+        return "undecided" if self.values == 1 else f"one of at least {self.values}"
+
+
+def in_sentences(net: Network, verdicts: Sequence[str], survivors: Sequence[str]) -> list[str]:
+    """A sentence for each group of layers with one verdict. A survivor is a span's name, or ""."""
+    groups = defaultdict(list)
+    for k, name in net.layer_names().items():
+        groups[verdicts[k], survivors[k]].append(name)
+    return [
+        f"{verdict.capitalize()}: {in_words(names)}"
+        + (f" ({'in each, ' if len(names) > 1 else ''}only {span} is)." if span else ".")
+        for (verdict, span), names in groups.items()
+    ]
 
 
 class Landscape:
-    """The minima of a loss on `net`'s `normalised` weights, where the noise has this size.
+    """The minima of a loss on 2^`powers` times `net`'s weights, where the noise has this size.
 
     Attributes
     ----------
@@ -90,21 +106,20 @@ class Landscape:
         Those found so far, best first.
     starts, settled
         How many random starts were tried, and whether more are unlikely to find anything new.
-    listed
-        Whether every exact twin of every minimum is known to be among them.
     """
 
-    def __init__(self, net: Network, loss: Loss, x: Array, noise: float) -> None:
+    def __init__(self, net: Network, powers: Integers, loss: Loss, x: Array, noise: float) -> None:
         refuse_large(loss)
+        self.powers = powers
         self.net, self.loss, self.noise, self.gauge = net, loss, noise, Gauge(loss, x)
         self.minima: list[Minimum] = []
-        self.starts, self.settled, self.listed = 0, True, True
+        self.starts, self.settled = 0, True
         self._too_many, self._hits, self._found = False, Counter[int](), 0
         self._marks: dict[Minimum, tuple[list[Array], Array]] = {}
 
     @cached_property
     def lines(self) -> dict[int, Shape]:
-        every, spans = lines(self.net, self.loss.support), self.net.layout.spans
+        every, spans = lines(self.net, self.powers, self.loss.support), self.net.layout.spans
         nodes = self.net.depth - 1
         if isinstance(self.net, ConvNetwork):
             nodes = len({self.net.edges[e].target for e in every} - {self.net.root})
@@ -121,9 +136,14 @@ class Landscape:
 
     @cached_property
     def spans(self) -> dict[int, Shape | None]:
-        model, layout, on = self.net.normalised()[0], self.net.layout, self.loss.support
+        layout, on = self.net.layout, self.loss.support
         layers = {layout.spans[e][0] for e in set(layout.kernel[on].tolist()) - self.lines.keys()}
-        return {k: surviving_span(model, on, k, self.gauge) for k in layers}
+        return {k: surviving_span(self.net, self.powers, on, k, self.gauge) for k in layers}
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        """All that tells one minimum from another."""
+        return [s for s in (*self.lines.values(), *self.spans.values()) if s and s.freedom]
 
     def minimum(self, x: Array, error: float, kin: int = 0) -> Minimum:
         """Linearise at a point, with the rank of random weights."""
@@ -151,19 +171,21 @@ class Landscape:
                 break
         self.settled &= not self._too_many
 
-    def verdicts(self, minima: list[Minimum]) -> tuple[dict[int, Verdict], list[Verdict]]:
+    def verdicts(
+        self, minima: list[Minimum], complete: bool
+    ) -> tuple[dict[int, Verdict], list[Verdict]]:
         """What these minima say of each kernel on the support, and of each layer."""
         layout = self.net.layout
         labels = {number: self._labels(line, minima) for number, line in self.lines.items()}
         kernels = {
-            number: Verdict(len(set(labels.get(number, ()))))
+            number: Verdict(len(set(labels.get(number, ()))), None, complete)
             for number in dict.fromkeys(layout.kernel[self.loss.support].tolist())
         }
         layers = []
         for k in range(self.net.depth):
             own = [values for number, values in labels.items() if layout.spans[number][0] == k]
             values = 0 if k in self.spans else len(set(zip(*own, strict=True)))
-            layers.append(Verdict(values, self.spans.get(k)))
+            layers.append(Verdict(values, self.spans.get(k), complete))
         return kernels, layers
 
     def _labels(self, shape: Shape, minima: list[Minimum]) -> list[int]:
@@ -187,7 +209,6 @@ class Landscape:
             else:
                 home, self._found = self._add(x, error, self._found), self._found + 1
                 twins, count = list_twins(self.net, self.loss.support, self.loss.spread(x))
-                self.listed &= count == 1 + len(twins)
                 self._too_many |= count is not None and count > 1 + len(twins)
                 for twin, its_error in self._descend([w[self.loss.support] for w in twins], worst):
                     if not self._home(twin):
@@ -203,6 +224,7 @@ class Landscape:
     ) -> list[tuple[Array, float]]:
         """The ends that fit well enough. Only the promising are located closely."""
         least, ends = min((one.error for one in self.minima), default=math.inf), []
+        starts = [x + 1e-12 * (x == 0) for x in starts]  # or a zero would be held there
         for stall, slack in ((1e-5, 1.5), (FINE, 1)):
             ends = list(self.loss.minima(starts, _MOST, stall=stall))
             least = min([least, *(error for _, error in ends)])
@@ -210,15 +232,11 @@ class Landscape:
             starts = [x for x, _ in ends]
         return ends
 
-    @cached_property
-    def _shapes(self) -> list[Shape]:
-        return [s for s in (*self.lines.values(), *self.spans.values()) if s and s.freedom]
-
     def _add(self, x: Array, error: float, kin: int) -> Minimum:
         self.minima.append(one := self.minimum(x, error, kin))
-        sways = np.array([one.sway(shape) for shape in self._shapes])
+        sways = np.array([one.sway(shape) for shape in self.shapes])
         self._marks[one] = (
-            [shape.basis(x) for shape in self._shapes],
+            [shape.basis(x) for shape in self.shapes],
             (np.minimum(self._blur(one) * sways / 2, _ALIKE) + 1e-7),
         )
         return one
@@ -226,7 +244,7 @@ class Landscape:
     def _home(self, x: Array) -> Minimum | None:
         """The minimum whose lines and spans are those of x, to half a standard error."""
         homes = self.minima
-        for i, shape in enumerate(self._shapes):
+        for i, shape in enumerate(self.shapes):
             if homes:
                 gaps = sines(np.array([self._marks[one][0][i] for one in homes]), shape.basis(x))
                 pairs = zip(homes, gaps.tolist(), strict=True)

@@ -93,9 +93,9 @@ def kernel_sizes(loss: Loss, x: Array) -> Array:
     return np.asarray(np.sqrt(np.bincount(kernel, x**2))[kernel])
 
 
-def lines(net: Network, support: Mask) -> dict[int, Shape]:
-    """The line of each kernel that has weights on the support, for the `normalised` weights."""
-    kernel, powers = net.layout.kernel[support], net.normalised()[1][support]
+def lines(net: Network, powers: Integers, support: Mask) -> dict[int, Shape]:
+    """The line of each kernel on the support, for weights that are 2^`powers` times the user's."""
+    kernel, powers = net.layout.kernel[support], powers[support]
     order, found = np.argsort(kernel, kind="stable"), {}
     for places in np.split(order, np.flatnonzero(np.diff(kernel[order])) + 1) if len(order) else ():
         factors = np.exp2(powers[places].min() - powers[places])  # back to the user's weights
@@ -103,12 +103,15 @@ def lines(net: Network, support: Mask) -> dict[int, Shape]:
     return found
 
 
-def surviving_span(model: Network, support: Mask, layer: int, gauge: Gauge) -> Shape | None:
+def surviving_span(
+    net: Network, powers: Integers, support: Mask, layer: int, gauge: Gauge
+) -> Shape | None:
     """A span that mixing leaves alone in a layer whose kernels are not determined, if any is."""
-    on, start = model.layout.by_layer(support)[layer], model.layout.starts[layer]
-    numbers = (np.cumsum(support) - 1)[start : start + len(on)].clip(0)
-    for name, positions, factors in _matrices(model, layer):
-        shape = Shape(numbers[positions], factors * on[positions], name=name)
+    on, own = net.layout.by_layer(support)[layer], net.layout.by_layer(powers)[layer]
+    numbers = net.layout.by_layer(np.cumsum(support) - 1)[layer].clip(0)
+    for name, positions, factors in _matrices(net, layer):
+        factors = factors * (on * np.exp2(own.min() - own))[positions]
+        shape = Shape(numbers[positions], factors, name=name)
         rank = int(np.linalg.matrix_rank(gauge.point[shape.places] * shape.factors))
         shape = shape._replace(rank=rank)
         if 0 < rank < shape.factors.any(axis=0).sum() and gauge.determines(shape.turns):

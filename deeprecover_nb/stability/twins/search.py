@@ -13,7 +13,7 @@ import numpy as np
 from ..._checks import TooLargeError
 from ..._random import generator
 from ..._scaling import ldexp, norm, split
-from ..._types import Array, Layers
+from ..._types import Array, Layers, Mask
 from ...networks.base import Network
 from ...networks.convolutional import ConvNetwork
 from ...networks.families import Family
@@ -100,26 +100,32 @@ def swapped(net: ConvNetwork, h: Layers) -> Iterator[Layers]:
         yield net.parameters(kernels)
 
 
-def fitted(net: Network, family: Family, h: Layers, near: bool) -> Iterator[Layers]:
-    """Fit h's own product from starts that are `near` it or anywhere, and yield the exact fits."""
-    model, powers = net.normalised()
-    by_layer, rng, used = net.layout.by_layer, generator(), np.concatenate(h) != 0
+def own_loss(net: Network, h: Layers, support: Mask) -> tuple[Loss, Array, Array]:
+    """The distance from h's own product, on weights of moderate size.
+
+    With it come h as such weights, and the factors that turn them back into the user's.
+    """
+    (model, powers), by_layer = net.normalised(), net.layout.by_layer
     scales = [norm(layer) or 1 for layer in by_layer(ldexp(np.concatenate(h), powers))]
     units = ldexp(np.repeat(scales, net.sizes), -powers)
-    own, count = np.concatenate(h) / units, int(family.union.sum())
+    own, forward = np.concatenate(h) / units, model.forward(support)
+    return Loss(forward, support, ldexp(*forward.output(by_layer(own))).ravel()), own, units
+
+
+def fitted(net: Network, family: Family, h: Layers, near: bool) -> Iterator[Layers]:
+    """Fit h's own product from starts that are `near` it or anywhere, and yield the exact fits."""
+    rng, used, on = generator(), np.concatenate(h) != 0, family.union
+    count = int(on.sum())
     work = math.prod(net.shape) // net.copies * count * (count + 100) // 100 + 2000 * net.depth
     if not (starts := min(_STARTS, 10**6 // work)):
         return
-    forward = model.forward(on := family.union)
-    if not (target := ldexp(*forward.output(by_layer(own))).ravel()).size:
-        return
-    loss = Loss(forward, on, target)
+    loss, own, units = own_loss(net, h, on)
 
     def draw(attempt: int) -> Array:
         support = family.draw(rng, used & (near or attempt % 4 == 0))
         start = rng.normal(size=len(own)) / np.sqrt(np.repeat(net.sizes, net.sizes))
         return np.asarray((own + 0.3 * start if near else start) * support)[on]
 
-    for x, error in loss.minima(map(draw, range(starts)), together=4, steps=60):
+    for x, error in loss.minima(map(draw, range(starts if loss.entries else 0)), 4, steps=60):
         if error < 1e-13 * (loss.length or 1):
-            yield by_layer(loss.spread(x) * units)
+            yield net.layout.by_layer(loss.spread(x) * units)
