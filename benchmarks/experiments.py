@@ -1,7 +1,7 @@
 """Simulated measurements, with the truth behind each, for `coverage`.
 
-Unless a case says otherwise it is one `lfilter` record of 1,000 samples, with white inputs and white
-noise at 10% of the output.
+Unless a case says otherwise it is one `lfilter` record of 1,000 samples, with white inputs and
+white noise at 10% of the output.
 """
 
 from __future__ import annotations
@@ -35,6 +35,11 @@ class Experiment(NamedTuple):
 def white(rng: Generator, shape: tuple[int, ...]) -> Array:
     """Gaussian noise."""
     return rng.normal(size=shape)
+
+
+def fir(kernel: Array, signals: Array) -> Array:
+    """Filter, starting from rest."""
+    return lfilter(kernel, np.ones(1), signals)
 
 
 def autoregressive(pole: float, rng: Generator, shape: tuple[int, ...]) -> Array:
@@ -92,7 +97,7 @@ def cascade(
     truth = [np.array(w) for w in weights or [rng.normal(size=len(own)) for own in taps]]
     u = y = inputs(rng, (*shape[:-1], shape[-1] + skip))
     for own, kernel in zip(taps, truth, strict=True):
-        y = np.asarray(lfilter(np.bincount(own, kernel), 1, y), dtype=float)
+        y = fir(np.bincount(own, kernel).astype(float), y)
     e = noise(rng, y.shape)
     y = spoil(u, y) + level * y.std() * e / e.std()
     u = u + blur * u.std() * white(rng, u.shape)
@@ -102,7 +107,7 @@ def cascade(
 
 def delayed(signal: Array, delay: int) -> Array:
     """Later, from rest."""
-    return np.asarray(lfilter(np.eye(delay + 1)[-1], 1, signal), dtype=float)
+    return fir(np.eye(delay + 1)[-1], signal)
 
 
 def echo(size: float, delay: int, u: Array, y: Array) -> Array:

@@ -22,10 +22,12 @@ from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
 from ..networks.loss import Loss
+from ..networks.slots import Slots
+from ..stability.convolutional.collisions import collision_in_box
 from ..stability.minima import FINE, MAX_ENTRIES, Landscape, Minimum, Verdict, refuse_large
 from ..stability.shapes import sines
 from ..tensors.distance import balance
-from .certificate import Certificate
+from .certificate import strengths
 from .data import Data
 from .diagnosis import Mismatch, diagnose
 from .evidence import Evidence, weigh
@@ -216,20 +218,33 @@ class Analysis:
         refuse_large(self.evidence.loss)
         evidence, scene, (x, error) = self.evidence, self.landscape, self._polished
         margin = evidence.sigma**2 * fdtri(1, evidence.dof or 1e6, 1 - _RIVAL)
-        if self._is_alone or (self.is_silent and self._explains(x, error)):
+        hopeless = not self._rank or (self.is_silent and self._explains(x, error))
+        if hopeless or self._is_alone(x, error + math.sqrt(error**2 + margin)):
             return [scene.minimum(x, error)]
         seeds = [x] if self._own is None or not self.given else [self._own, x]
         scene.search(seeds, lambda least: math.sqrt(least**2 + margin))
         return scene.minima or [scene.minimum(x, error)]
 
-    @cached_property
-    def _is_alone(self) -> bool:
-        """Whether a theorem leaves no room for another minimum, so that no search is needed."""
-        if not isinstance(self.net, ConvNetwork):
+    def _is_alone(self, x: Array, distance: float) -> bool:
+        """Whether all weights with outputs so near those of x are proven to lie near x.
+
+        This is the bound of `certificate`: sin θ ≤ distance / (σ W), if nothing collides.
+        """
+        from scipy.linalg import cholesky
+
+        loss, net = self.evidence.loss, self.net
+        if not isinstance(net, ConvNetwork) or collision_in_box(net, loss.support):
             return False
-        h, family = self.weights(self._start), Family(self.net.layout, self.fit.support[None])
-        proof = Certificate(self.net, family, self.data, h, self.data.eta(h))
-        return bool(proof.likely_angles(1 - _RIVAL).max() < _ALONE)
+        weakest = np.exp2(strengths(net, loss.layers(x))[net.layout.kernel[loss.support]].min())
+        needed = distance / math.sin(_ALONE) / (weakest or 1e-100)  # of σ
+        if loss.metric is None:
+            return bool(needed < 1)
+        assert isinstance(loss.forward, Slots)
+        metric = loss.metric[:, loss.forward.filled(loss.support)]
+        with suppress(np.linalg.LinAlgError):
+            cholesky(metric.T @ metric - needed**2 * np.eye(len(metric.T)), check_finite=False)
+            return True
+        return False
 
     @cached_property
     def regions(self) -> list[Region]:
@@ -304,7 +319,7 @@ class Analysis:
             basis, reach = line.basis(kernel[self.fit.support] / np.abs(kernel).max()), 0.0
             for region in regions:
                 if reach < np.pi / 2:
-                    apart = math.asin(min(1, sines(line.basis(region.x), basis)))
+                    apart = math.asin(min(1, float(sines(line.basis(region.x), basis))))
                     q = self.level(each, max(line.freedom, 1))
                     reach = max(reach, apart + region.angle(line, q))
             angles[number] = min(reach, np.pi / 2)

@@ -18,19 +18,45 @@ from .design import Design, Window, window_mask
 from .noise import RARE, chance_of_ratio
 
 _MISSING = 3.1  # standard errors; circular data pass this once in a thousand times
+_LONG = 4096  # samples, below which any FFT is quick
 _EXAMINED = 2**19  # samples of the border × delays, at most
 
 
 class Border(NamedTuple):
-    """Along each axis, the least and the largest delay between any node and the output."""
+    """The border of inputs of this `shape`, which lie at the start of the arrays of `shifts`.
+
+    `delays` holds, along each axis, the least and the largest between any node and the output.
+    """
 
     shifts: Shifts
+    shape: tuple[int, ...]
     delays: list[tuple[int, int]]
+
+    @classmethod
+    def with_room(cls, shape: tuple[int, ...], delays: list[tuple[int, int]]) -> Border:
+        """Lengthen each long axis whose FFT would be slow, as it is ten times for a prime."""
+        from scipy.fft import next_fast_len
+
+        lengths = [
+            next_fast_len(n + high - low, real=True)
+            if n > max(_LONG, 16 * (high - low)) and next_fast_len(n) != n
+            else n
+            for n, (low, high) in zip(shape, delays, strict=True)
+        ]
+        return cls(Shifts(tuple(lengths)), shape, delays)
+
+    def extended(self, inputs: Array) -> Array:
+        """The inputs on `shifts`, continued so that each delay wraps round as it does on them."""
+        axes = zip(self.shifts.shape, self.shape, self.delays, strict=True)
+        for axis, (length, n, (_, high)) in enumerate(axes, 2):
+            if length > n:
+                inputs = inputs.take(np.r_[: length - high, -high:0], axis, mode="wrap")
+        return inputs.reshape(*inputs.shape[:2], -1)
 
     def interior(self, window: Window) -> Window:
         """The part of a window in which no delay leaves the input. It may be empty."""
         parts = []
-        for (low, high), n, part in zip(self.delays, self.shifts.shape, window, strict=True):
+        for (low, high), n, part in zip(self.delays, self.shape, window, strict=True):
             start = min(high + -high % part.step, n)
             parts.append(slice(start, max(start, min(part.stop, n + low)), part.step))
         return tuple(parts)
@@ -39,9 +65,9 @@ class Border(NamedTuple):
         """For each sample and shift, whether the input comes from round the border."""
         shape, wraps = self.shifts.shape, np.zeros((len(samples), len(shifts)), dtype=bool)
         at, by = np.unravel_index(samples, shape), np.unravel_index(shifts, shape)
-        for sample, shift, (low, _), n in zip(at, by, self.delays, shape, strict=True):
-            source = sample[:, None] - (low + (shift - low) % n)
-            wraps |= (source < 0) | (source >= n)
+        for axis, (low, _) in enumerate(self.delays):
+            source = at[axis][:, None] - (low + (by[axis] - low) % shape[axis])
+            wraps |= (source < 0) | (source >= self.shape[axis])
         return wraps
 
     def belies(
@@ -96,7 +122,7 @@ def disagree(squares: Array, inner: Mask, each: float, along: float, colour: flo
     """
     if inner.all() or not inner.any() or each <= 0:
         return False
-    border, inside = ((squares @ part, each * part.sum()) for part in (~inner, inner))
+    border, inside = ((float(squares @ part), each * part.sum()) for part in (~inner, inner))
     error = math.sqrt(colour * squares.mean() / each)
     return bool(chance_of_ratio(*border, *inside, colour) < RARE or -along > _MISSING * error)
 

@@ -94,7 +94,7 @@ class Certificate:
         """
         error = self._tensors(hidden + self._parts.inside + self._rounding, self._whole[0])
         with np.errstate(invalid="ignore"):
-            sines = np.nan_to_num(error - _strengths(self.net, self.h), nan=0, neginf=-np.inf)
+            sines = np.nan_to_num(error - strengths(self.net, self.h), nan=0, neginf=-np.inf)
         return np.asarray(np.arcsin(np.exp2(np.minimum(sines, 0))))
 
     def _error(self, delta: float, gain: float) -> float:
@@ -165,7 +165,7 @@ def _kept(net: Network, family: Family) -> int:
     return sum(len(nonzero_columns(net.layers, masks).indices) for masks in boxes)
 
 
-def _strengths(net: Network, h: Layers) -> Array:
+def strengths(net: Network, h: Layers) -> Array:
     """log₂ W for each kernel, where W² sums ‖P(h)‖² over the paths through it."""
     if not isinstance(net, ConvNetwork):
         return np.full(net.depth, sum(log2(norm(layer)) for layer in h))

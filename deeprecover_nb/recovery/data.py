@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +105,7 @@ class Data:
         """η, for an output that misses the target by so much."""
         return math.hypot(self.scale * error, self.outside)
 
-    @property
+    @cached_property
     def size(self) -> float:
         """The norm of the measurements."""
         return self.misfit(norm(self.target))
@@ -172,7 +173,7 @@ def from_product(net: Network, family: Family, x: ArrayLike) -> Data:
     if not isinstance(net, ConvNetwork):
         return Data(net, unit, exponent, unit.size)
     rows, shifts, notes = net.shifts.every(), net.shifts, tuple[str, ...]()
-    border = borders.Border(shifts, borders.extents(net, family.union))
+    border = borders.Border(shifts, shifts.shape, borders.extents(net, family.union))
     kept = window_mask(shifts, border.interior(tuple(slice(0, n, 1) for n in shifts.shape)))
     responses, left = _averaged(net, unit, rows)
     squares, each = np.einsum("lit,lit->i", left, left), responses.size * (1 - 1 / len(rows))

@@ -68,11 +68,11 @@ class Design:
     @property
     def count(self) -> int:
         """How many there are in all, less one for each offset."""
-        return (self.rows - self.centred) * self.outputs.shape[1]
+        return (self.rows - self.centred) * len(self.outputs[0])
 
     def windowed(self, signals: Array) -> Array:
         """A view of the samples in use, with the axes of the signal or image."""
-        return self.shifts.unravel(signals)[..., *self.window]
+        return in_window(self.shifts.unravel(signals), self.window)
 
     def parse(self, columns: Integers) -> tuple[Integers, Integers, Integers]:
         """The channel, the leaf and the shift of each column."""
@@ -115,7 +115,7 @@ class Design:
         _, leaf, shift = self.parse(columns)
         if self.kept.all():
             return np.asarray(self.spectra[0].real.sum(axis=0)[leaf])
-        cross = self.shifts.fft(self.kept * 1.0) * self.spectra.sum(axis=1).T.conj()
+        cross = self.shifts.fft(self.kept.astype(float)) * self.spectra.sum(axis=1).T.conj()
         return np.asarray(self.shifts.ifft(cross)[leaf, shift])
 
     def left(self, columns: Integers, values: Array) -> Array:
@@ -197,3 +197,8 @@ def window_mask(shifts: Shifts, window: Window) -> Mask:
     mask = np.zeros(shifts.shape, dtype=bool)
     mask[window] = True
     return mask.ravel()
+
+
+def in_window(arrays: Array, window: Window) -> Array:
+    """A view of a window on the last axes."""
+    return arrays[(slice(None),) * (arrays.ndim - len(window)) + window]

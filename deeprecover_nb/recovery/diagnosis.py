@@ -44,8 +44,10 @@ def diagnose(data: Data, support: Mask, evidence: Evidence) -> Mismatch:
         return _of_recordings(data, slots, evidence.echo)
     values, slots = data.target.ravel(), np.flatnonzero(reach(net, support))
     sigma = evidence.sigma
-    if data.outside <= EXACT * data.size and len(slots) < len(values):
-        # The noise was measured between the slots, where a stray response inflates it.
+    # The test may have measured the noise between the slots, where a stray response inflates it.
+    if data.outside > EXACT * data.size:
+        sigma = data.outside / data.scale / math.sqrt(data.count - len(values))
+    elif len(slots) < len(values):
         rest = np.abs(np.delete(values[: 2**20], slots[slots < 2**20]))
         sigma = min(sigma, float(np.quantile(rest, 0.25)) / 0.319)  # a Gaussian's quartile
     clear = np.flatnonzero(np.abs(values) > _CLEAR * sigma + 1e-9 * np.abs(values).max())
@@ -100,14 +102,14 @@ def _describe(
         for i in np.argsort(lengths, kind="stable")[: _MOST // 4]:
             left = stray(shifts.add(own, shifts.negate(moves[i]))).sum() / outside.sum()
             if left <= _EXPLAINED:
-                tries.append((bool(mirror and lengths[i]), lengths[i], mirror, int(moves[i])))
+                tries.append((bool(mirror and lengths[i]), left, lengths[i], mirror, int(moves[i])))
     if tries:
-        _, _, mirror, move = min(tries)
+        *_, mirror, move = min(tries)
         return _moved(shifts.signed(np.array(move)), bool(mirror))
 
     i, leaves = int(outside.argmax()), net.leaves
     source = f" from “{leaves[route[i] % len(leaves)]}”" if len(leaves) > 1 else ""
-    others = np.count_nonzero(outside > 0.1 * outside[i]) - 1
+    others = int(np.sum(outside > 0.1 * outside[i])) - 1
     return (
         f"There is an echo{source} at delay {as_point(shifts.signed(shift[i]))} that the network "
         f"cannot make, {abs(values[i] / values[0]):.2g} times the largest value of the response"

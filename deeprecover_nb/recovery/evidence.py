@@ -83,16 +83,16 @@ def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
         design = replace(design, centred=True)
     places, near = np.searchsorted(columns, data.columns[own]), np.zeros(len(columns))
     near[places] = data.slots.values(np.concatenate(fit.h)[None])[0, own]
-    plain = FreeFit.of(design, columns, near)
-    free = plain.whitened(data.loudness)
-    notes = [] if free is plain else [_COLOURED]
+    free = FreeFit.of(design, columns, near)
+    exact, free = free.error <= EXACT * data.loudness, free.whitened(data.loudness)
+    notes = [] if free.design is design else [_COLOURED]
     if notes and data.border.belies(free.design, columns, free.values, free.left):
         inner = replace(design, window=data.border.interior(design.window))  # the colour hid that
         free = FreeFit.of(inner, columns, near).whitened(data.loudness)
         notes.append("They leave out the samples at the borders, which are not circular.")
     factor, dof = free.factor, float(free.dof)
     sigma, echo, chance = free.sigma, 0, 1.0
-    if plain.error <= EXACT * data.loudness:
+    if exact:
         sigma = free.error  # rounding may lie in any direction
     elif dof > 0 and len(factor):
         levels = free.channel_levels()
@@ -164,7 +164,7 @@ def _coloured(
     white = sum(terms, 0 * padded)[:, *[slice(width, -width)] * len(axes)].reshape(noise.shape)
     twice = Shifts(tuple(2 * length for length in shifts.shape))  # noise does not wrap round
     places = np.ravel_multi_index(tuple(lags.T), twice.shape, "wrap")
-    gains = np.abs(twice.fft(np.bincount(places, weights, twice.size) * 1.0)) ** 2
+    gains = np.abs(twice.fft(np.bincount(places, weights, twice.size).astype(float))) ** 2
     by_lag = twice.ifft(1 / (gains + EXACT**2 * gains.max()))
     leaf, shift = np.divmod(slots, shifts.size)
     shift = np.ravel_multi_index(np.unravel_index(shift, shifts.shape), twice.shape)
@@ -174,18 +174,14 @@ def _coloured(
 
 def _of_matrix(data: Data, net: StructuredNetwork, support: Mask) -> Evidence:
     """The noise shows in spare pairs; without any, in what lies outside the lifting's range."""
-    loss, dof, error, notes = (
-        data.loss(net, support),
-        data.count - data.target.size,
-        data.outside,
-        (),
-    )
+    loss, dof, error = data.loss(net, support), data.count - data.target.size, data.outside
+    notes = tuple[str, ...]()
     if dof <= 0 and (basis := lifting_range(net, support[None])) is not None:
         inside = basis.T @ loss.target
         dof, error = len(basis) - len(inside), float(np.linalg.norm(loss.target - basis @ inside))
         loss = replace(loss, target=inside, metric=basis.T) if dof else loss
     elif isinstance(data, GeneralPairs) and (mixer := _between_outputs(data)) is not None:
-        metric = np.kron(mixer, np.eye(data.target.shape[1]))
+        metric = np.kron(mixer, np.eye(data.target.shape[1])).astype(float)
         loss, notes = replace(loss, target=metric @ loss.target, metric=metric), (_UNEVEN,)
     if error <= EXACT * (data.loudness or data.size):
         return Evidence(loss, error, max(dof, 0))

@@ -86,9 +86,9 @@ class FreeFit:
 
     def noise_follows_signal(self, levels: Array) -> bool:
         """Whether the residual is louder where the output is, as it is in bursts."""
-        design = self.design
-        left, outputs = design.windowed(self.left), design.windowed(design.outputs)
-        scores = []
+        design, scores = self.design, []
+        pairs = next(design.parts())  # many pairs show no more than these
+        left, outputs = design.windowed(self.left[pairs]), design.windowed(design.outputs[pairs])
         for c, level in enumerate(levels):
             fit = outputs[:, c] - left[:, c]
             loud, noise = np.abs(fit - fit.mean()).ravel(), np.abs(left[:, c]).ravel() / level
@@ -126,20 +126,24 @@ class FreeFit:
         from scipy.special import stdtr
 
         design, shifts, best, column = self.design, self.design.shifts, 0.0, 0
-        power = np.square(design.inputs - design.inputs.mean(axis=(0, 2), keepdims=True))
-        squares = Design.of(shifts, power, design.outputs, design.window)
-        even = shifts.ifft(shifts.fft(design.kept * 1.0) * squares.spectra.sum(axis=1).T.conj())
-        even = self.sigma**2 * even.clip(1e-9 * (even.max() or 1))
+        means, even = design.inputs.mean(axis=(0, 2))[:, None], None
         for c, level in enumerate(levels):
-            left = self.left[:, c] / level
+            steady, seen = np.zeros((2, *design.spectra.shape[::-2]), dtype=complex)
+            for pairs in design.parts():
+                power = shifts.fft(np.square(design.inputs[pairs] - means)).conj()
+                steady += power.sum(axis=0)
+                seen += np.einsum("pf,plf->lf", shifts.fft(self.left[pairs, c] ** 2), power)
+            if even is None:
+                even = self.sigma**2 * shifts.ifft(steady * shifts.fft(design.kept.astype(float)))
+                even = even.clip(1e-9 * (even.max() or 1))
             # The variance is that of steady noise, or more if loud residuals meet loud inputs. An
             # echo of a few impulses is such a meeting too, so only bursts may raise it far.
-            seen = shifts.ifft(squares.cross(left**2))
-            variance = seen.clip(even, None if bursts else 9 * even)
-            scores = np.abs(shifts.ifft(design.cross(left))) / np.sqrt(variance)
+            least = level**2 * even
+            variance = shifts.ifft(seen).clip(least, None if bursts else 9 * least)
+            scores = np.abs(shifts.ifft(design.cross(self.left[:, c]))) / np.sqrt(variance)
             if scores.max() > best:
                 best, column = scores.max(), c * scores.size + int(scores.argmax())
-        return column, float(2 * stdtr(self.dof, -best) * even.size * len(levels))
+        return column, float(2 * stdtr(self.dof, -best) * design.inputs[0].size * len(levels))
 
 
 def widened(design: Design, columns: Integers, radius: int) -> Integers:

@@ -24,7 +24,7 @@ from ..networks.shifts import Shifts, as_point, size_text
 from ..networks.slots import Slots
 from . import borders
 from .data import OFFSET, Data, Parts
-from .design import Design, Window, window_mask
+from .design import Design, Window, in_window, window_mask
 from .noise import RARE, ROUNDING, chance_of_ratio, colour_of
 
 MAX_SLOTS = 4096
@@ -156,20 +156,20 @@ class Recordings(Data):
 
 def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Array) -> Recordings:
     """Reduce validated arrays (pairs, leaves, …) and (pairs, channels, …), which are used up."""
-    shifts, channels = Shifts(inputs.shape[2:]), outputs.shape[1]
-    units = (1, channels)[-len(shifts.shape) :]  # how many of the network's samples make one
+    shape, total = inputs.shape[2:], outputs[0, 0].size
+    units = (1, outputs.shape[1])[-len(shape) :]  # how many of the network's samples make one
     extents = borders.extents(net, family.union)
-    original = _resized(net, tuple(np.multiply(shifts.shape, units).tolist()))
+    delays = [(low // unit, high // unit) for (low, high), unit in zip(extents, units, strict=True)]
+    border = borders.Border.with_room(shape, delays)
+    original, shifts = _resized(net, tuple(np.multiply(shape, units).tolist())), border.shifts
     small, slots, columns = _slots(original, family, extents, shifts, units)
     gain, exponent = split_in_place(inputs), split_in_place(outputs)
-    total, (outputs, window, wraps) = outputs[0, 0].size, _aligned(net, shifts, outputs)
-    delays = [(low // unit, high // unit) for (low, high), unit in zip(extents, units, strict=True)]
-    border = borders.Border(shifts, delays)
+    outputs, window, wraps = _aligned(net, border, outputs)
     inner = border.interior(window)
     circular = wraps and original is net and (not net.stack or net.stack.interior)
     if not (circular or window_mask(shifts, inner).any()):
         raise ValueError(
-            f"The recordings have the size {size_text(shifts.shape)}, and each output sample "
+            f"The recordings have the size {size_text(shape)}, and each output sample "
             f"depends on a stretch of {size_text(high - low + 1 for low, high in delays)} input "
             "samples. Give longer ones, or if the axes are swapped, put the samples last."
         )
@@ -195,8 +195,9 @@ def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Ar
             rounding=rounding,
         ).solved(np.zeros(len(columns)))
 
-    flat = inputs.reshape(*inputs.shape[:2], -1)
-    data, left = reduced(Design.of(shifts, flat, outputs, window if wraps else inner))
+    data, left = reduced(
+        Design.of(shifts, border.extended(inputs), outputs, window if wraps else inner)
+    )
     while data.outside > ROUNDING * data.loudness and data.count > len(columns):
         design = data.design
         colour, cut = colour_of(design.windowed(left)), replace(design, window=inner)
@@ -228,8 +229,8 @@ def _slots(
     units: tuple[int, ...],
 ) -> tuple[ConvNetwork, Slots, Integers]:
     """The network on a short signal that wraps no more than the recording; its slots; columns."""
-    lengths = net.shifts.shape
-    spans = zip(lengths, extents, units, strict=True)
+    lengths = [length * unit for length, unit in zip(shifts.shape, units, strict=True)]
+    spans = zip(net.shifts.shape, extents, units, strict=True)
     shape = tuple(min(n, 2 * (high - low + 1) * unit) for n, (low, high), unit in spans)
     small = _resized(net, shape)
     slots = Slots(small.wiring, small.layout, family.masks, MAX_SLOTS, _ADVICE)
@@ -241,19 +242,22 @@ def _slots(
     return small, slots, (channel * len(net.leaves) + leaf) * shifts.size + shift
 
 
-def _aligned(net: ConvNetwork, shifts: Shifts, outputs: Array) -> tuple[Array, Window, bool]:
+def _aligned(
+    net: ConvNetwork, border: borders.Border, outputs: Array
+) -> tuple[Array, Window, bool]:
     """The outputs on the inputs' samples, where they lie, and whether they can be circular."""
-    shape, first = outputs.shape[2:], outputs.shape[:2]
-    if shape == shifts.shape:
-        return outputs.reshape(*first, -1), tuple(slice(0, n, 1) for n in shape), True
-    assert net.stack
-    axes = list(zip(shifts.shape, shape, net.stack.stride, strict=True))
+    shape, first, shifts = outputs.shape[2:], outputs.shape[:2], border.shifts
+    strides = net.stack.stride if net.stack and shape != border.shape else (1,) * len(shape)
+    axes = list(zip(border.shape, shape, strides, strict=True))
     window = tuple(slice(0, min(n, count * stride), stride) for n, count, stride in axes)
-    within_limit(math.prod(first) * shifts.size, "outputs before striding", "Give fewer.", 2**27)
-    placed = np.zeros((*first, *shifts.shape))
-    used = placed[..., *window]
-    used[:] = outputs[..., *map(slice, used.shape[2:])]
-    return placed.reshape(*first, -1), window, all(n == count * stride for n, count, stride in axes)
+    if shape != shifts.shape:
+        within_limit(
+            math.prod(first) * shifts.size, "outputs before striding", "Give fewer.", 2**27
+        )
+        placed = np.zeros((*first, *shifts.shape))
+        used = in_window(placed, window)
+        used[:], outputs = in_window(outputs, tuple(map(slice, used.shape[2:]))), placed
+    return outputs.reshape(*first, -1), window, all(n == m * stride for n, m, stride in axes)
 
 
 def _has_offset(data: Recordings, left: Array, colour: float) -> bool:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -126,15 +127,16 @@ class Region:
             return math.inf
         if not (unit := float(np.abs(heights).max())):
             return 0.0
+        inside: Any = {"type": "ineq", "fun": lambda t: rooms(t[None]), "jac": room_slopes}
         found = minimize(
             lambda t: -height(self.x + t @ axes) / unit,
             points[heights.argmax()],
             method="SLSQP",
-            constraints={"type": "ineq", "fun": lambda t: rooms(t[None]), "jac": room_slopes},
+            constraints=inside,
             options={"ftol": 1e-4, "maxiter": 100, "eps": 1e-5},
         )
         # A ratio whose denominator passes through zero shows as a climb that does not end, ends
         # absurdly high, or jumps the pole and ends lower than it began.
-        reached, inside = -found.fun * unit, rooms(found.x[None])[0] > -0.05
-        sound = found.success and inside and heights.max() - 0.01 * unit <= reached < 1e3 * unit
+        reached, within = -found.fun * unit, rooms(found.x[None])[0] > -0.05
+        sound = found.success and within and heights.max() - 0.01 * unit <= reached < 1e3 * unit
         return float(max(reached, 0)) if sound else math.inf

@@ -13,12 +13,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._checks import TooLargeError
 from .._display import Text, card, counted
 from .._scaling import ldexp, norm
-from .._types import Array, Layers
+from .._types import Layers
 from ..networks.base import Forward, Network
 from ..networks.convolutional import ConvNetwork
 from ..stability.minima import in_sentences
@@ -125,7 +124,7 @@ def tables(analysis: Analysis) -> list[Table]:
         return [_table(net, caption, "could turn by", rows)]
     if analysis.is_tested and not analysis.is_silent:
         with suppress(TooLargeError):
-            shown = analysis.regions[:_SOLUTIONS]
+            shown = analysis.regions[: _SOLUTIONS if analysis.landscape.settled else 1]
             return [_solution(analysis, names, i, region) for i, region in enumerate(shown)]
     rows = [[*_kernel(net, e, name, analysis.h), "no interval"] for e, name in names.items()]
     return [_table(net, f"{_SCALED}.", "verdict", rows)]
@@ -158,7 +157,9 @@ def _solution(analysis: Analysis, names: dict[int, str], place: int, region: Reg
             ]
             row[-1] = _listed(cells, len(own))
         rows.append([*row, "off the support" if verdict is None else str(verdict)])
-    gains = {name: measured(partial(_product, pivots[path], [])) for name, path in _paths(net)}
+    gains = {
+        name: measured(partial(_product, pivots[path].tolist(), [])) for name, path in _paths(net)
+    }
     if not any(gains.values()):
         gains = {
             "norm of the response": measured(partial(_size, net.forward(analysis.fit.support)))
@@ -174,9 +175,9 @@ def _solution(analysis: Analysis, names: dict[int, str], place: int, region: Reg
     return _table(net, caption, "verdict", rows)
 
 
-def _product(above: ArrayLike, below: ArrayLike, h: Layers) -> float:
+def _product(above: list[int], below: list[int], h: Layers) -> float:
     weights = np.concatenate(h)
-    return float(weights.take(above).prod() / weights.take(np.array(below, dtype=int)).prod())
+    return float(weights[above].prod() / weights[below].prod())
 
 
 def _size(forward: Forward, h: Layers) -> float:

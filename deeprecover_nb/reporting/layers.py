@@ -37,7 +37,8 @@ class ByLayer(NamedTuple):
 def by_layer(report: Findings) -> ByLayer:
     """For a report with weights. Only a proof or a full list of twins makes a layer determined."""
     net, h, twins, family = report.net, report.h, report.twins, report.family
-    assert h is not None and twins is not None and report.local is not None
+    assert h is not None
+    assert twins is not None
     unique = twins.status == "unique"
     plain = ByLayer(("determined" if unique else "undecided",) * net.depth, ("",) * net.depth)
     kernel, on = net.layout.kernel, family.union

@@ -33,7 +33,7 @@ class Shape(NamedTuple):
     @property
     def freedom(self) -> int:
         """In how many directions the span can turn."""
-        return self.rank * (self.places.shape[1] - self.rank)
+        return self.rank * (len(self.places[0]) - self.rank)
 
     def basis(self, x: Array) -> Array:
         """Orthonormal rows."""
@@ -47,7 +47,7 @@ class Shape(NamedTuple):
         left, values, rows = np.linalg.svd(x[self.places] * self.factors, full_matrices=False)
         rows, inverse = rows[: self.rank], (left / values.clip(1e-100))[:, : self.rank].T
         change = inverse @ (moves[:, self.places] * self.factors)
-        return np.asarray(change - change @ rows.T @ rows).reshape(len(moves), -1)
+        return np.asarray(change - change @ rows.T @ rows).reshape(len(moves), rows.size)
 
 
 def sines(bases: Array, basis: Array) -> Array:

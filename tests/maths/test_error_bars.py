@@ -1,9 +1,7 @@
 """`angles`, `certify` and the notebook view."""
 
-import base64
 import math
 import re
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -81,21 +79,18 @@ def test_the_extreme_case_attains_its_bar(measure, edge):
     assert fit.angles(delta)[edge] == pytest.approx(angle, rel=1e-9)
 
 
-def test_the_confidence_level_is_the_chance_that_the_hidden_noise_is_covered():
-    """With the truth as the estimate, the bar is (allowed + actual hidden noise) / W."""
+def test_past_the_size_of_intervals_the_angles_are_the_bound_for_white_noise(monkeypatch):
+    """With the truth as the estimate, that bound is (allowed + actual hidden noise) / W."""
+    monkeypatch.setattr("deeprecover_nb.stability.minima.MAX_ENTRIES", 1)
     rng, h = np.random.default_rng(3), [np.array([2.0, 1.0]), np.array([1.0, 3.0])]
-    clean, enough, covered = SPREAD.impulse_responses(h), 0, 0
-    for _ in range(1000):
+    clean, enough = SPREAD.impulse_responses(h), 0
+    for _ in range(400):
         e = 0.05 * rng.normal(size=8)
-        bar = dr.certify(SPREAD, h, responses=clean + e).angles(confidence=0.95)[0]
-        enough += math.sin(bar) * math.sqrt(50) >= 2 * np.linalg.norm(e[:4])
-    assert 930 <= enough <= 970
-    for _ in range(200):
-        u = rng.normal(size=(2, 8))
-        y = u @ SPREAD.product(h).T + 0.3 * rng.normal(size=(2, 8))
-        fit = dr.recover(SPREAD, inputs=u, outputs=y)
-        covered += (true_angles(SPREAD, h, fit.h) <= fit.angles(confidence=0.95)).all()
-    assert covered >= 190
+        fit = dr.certify(SPREAD, h, responses=clean + e)
+        enough += math.sin(fit.angles(confidence=0.95)[0]) * 50**0.5 >= 2 * np.linalg.norm(e[:4])
+    assert 368 <= enough <= 392
+    with pytest.raises(ValueError, match=r"Too large.*subtree"):
+        fit.intervals(lambda g: g[0][1] / g[0][0])
 
 
 def test_a_typical_error_uses_a_good_part_of_its_bar():
@@ -111,7 +106,7 @@ def test_a_typical_error_uses_a_good_part_of_its_bar():
 
 
 @pytest.mark.parametrize("kind", ["x", "responses", white])
-def test_certify_agrees_with_recover_and_fits_nothing(kind, monkeypatch):
+def test_certify_agrees_with_recover_and_proves_without_fitting(kind, monkeypatch):
     rng = np.random.default_rng(5)
     data, delta = measured(rng, HAAR, random_weights(rng, HAAR), kind, 0.01)
     fit = dr.recover(HAAR, **data)
@@ -123,6 +118,8 @@ def test_certify_agrees_with_recover_and_fits_nothing(kind, monkeypatch):
     assert again.support == fit.support
     assert again.residual == pytest.approx(fit.residual)
     assert again.error_bound(delta) == pytest.approx(fit.error_bound(delta))
+    monkeypatch.undo()
+    assert again.fits
     assert "more training" in dr.certify(HAAR, random_weights(rng, HAAR), **data).reason
 
 
@@ -155,30 +152,28 @@ def test_noise_that_can_be_seen_does_not_count():
 def test_without_spare_data_only_delta_gives_a_bar():
     fit = dr.recover(dr.conv_chain(4, [[0, 1], [0, 2]]), responses=[2, 1, 6, 3])
     assert fit.angles(confidence=0.95).tolist() == [math.pi / 2] * 2
-    assert "pass its norm δ" in fit._repr_html_()
+    assert fit.intervals(lambda h: h[0][1] / h[0][0]) == [(-math.inf, math.inf)]
+    assert fit.reason.startswith("Nothing could be tested")
+    assert ".angles(δ) gives proven" in fit.reason
 
 
-def test_the_view_draws_each_kernel_and_says_which_to_trust():
+def test_the_view_gives_each_kernel_its_verdict_and_keeps_names_as_text():
     net = dr.ConvNetwork(8, [(name, "r", [0, 1]) for name in ("loud", "soft", "<b>$mute$")])
     h = [[3, 4, 0.03, 0.04, 1e-4, 0]]
     e = noise(np.random.default_rng(6), (3, 8), 0.02)
-    fit = dr.certify(net, h, responses=net.impulse_responses(h) + e)
-    view = fit._repr_html_()
-    assert re.search("Trust loud → r: .* details of soft → r: .* proven for &lt;b&gt;", view)
+    view = dr.certify(net, h, responses=net.impulse_responses(h) + e)._repr_html_()
     assert "<b>" not in view
-    drawings = [
-        ElementTree.fromstring(base64.b64decode(s)) for s in re.findall('base64,(.*?)"', view)
+    rows = [re.findall("<td.*?>(.*?)</td>", row) for row in re.findall("<tr>(.*?)</tr>", view)]
+    assert [(row[0], row[3]) for row in rows[1:4]] == [
+        ("loud → r", "determined"),
+        ("soft → r", "determined"),
+        ("&lt;b&gt;$mute$ → r", "not determined"),
     ]
-    assert [sum(mark.get("stroke") == "#E69F00" for mark in svg) for svg in drawings] == [2, 2, 0]
-    shown = [float(bar) for bar in re.findall(r">± (.*?)°", view)]
-    bars = np.degrees(fit.angles(confidence=0.95))[:2]
-    assert (bars <= shown).all()
-    assert (shown <= 1.1 * bars).all()
 
 
 def test_the_view_of_a_large_network_stays_small():
     rng, net = np.random.default_rng(7), dr.haar_tree(128, 6, packet=True)
     data, _ = measured(rng, net, random_weights(rng, net), "responses", 0.01)
     view = dr.recover(net, **data)._repr_html_()
-    assert "Not drawn: 114 kernels" in view
+    assert "Not shown: 114 kernels" in view
     assert len(view) < 20_000

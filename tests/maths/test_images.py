@@ -129,7 +129,7 @@ def test_recovery_and_bars_from_every_kind_of_data(kind, shape):
     for ours, true, bar in zip(net.kernels(fit.h), net.kernels(h), fit.angles(delta), strict=True):
         assert abs(ours @ true) / np.linalg.norm(ours) / np.linalg.norm(true) >= np.cos(bar)
         assert bar < 0.2
-    assert "Trust" in fit._repr_html_()
+    assert "every layer is determined" in fit._repr_html_()
 
 
 def test_a_tall_kernel_takes_the_full_transform():
@@ -143,11 +143,13 @@ def test_a_tall_kernel_takes_the_full_transform():
 def test_mishaps_are_named():
     net, h = dr.conv_chain((8, 6), [SQUARE, grid(2, 2)]), [[1, 2, 3, 5], [2, -1, 1, 3]]
     moved = np.roll(net.impulse_responses(h), (2, -1), (1, 2))
-    assert "by (-2, 1)" in dr.recover(net, responses=moved).reason
+    assert "shifted by (2, -1) pixels" in dr.recover(net, responses=moved).reason
     assert "transposed" in dr.recover(net, net.product(h).T).reason
     row, column = np.divmod(np.arange(48), 6)
     padded = net.product(h) * (row[:, None] >= row) * (column[:, None] >= column)
-    assert "zero-padded" in dr.recover(net, padded).reason
+    fit = dr.recover(net, padded)
+    assert "rows of X that depend on input from beyond the borders were left out" in fit.reason
+    assert net.distance(fit.h, h) < 1e-10
 
 
 def test_repairs_speak_of_both_axes():

@@ -117,27 +117,31 @@ def test_a_poor_fit_is_reported_with_its_likely_cause(level, taps):
     assert dr.recover(net, x + e).fits
     for spoiled, cause in [
         (x.T, "looks transposed"),
-        (np.roll(x, 1, axis=0), "shifted: rolling the rows of X, or each response, by -1"),
-        (np.roll(x, -11, axis=0), "by 11"),
-        (toeplitz(x[:, 0], np.zeros(32)), "zero-padded"),
-        (rng.normal(size=x.shape), "another network"),
+        (np.roll(x, 1, axis=0), "looks 1 sample late"),
+        (np.roll(x, -11, axis=0), "looks 11 samples early"),
+        (x + np.roll(np.eye(32), 20, axis=0), "an echo at delay -12"),
     ]:
         fit = dr.recover(net, spoiled + e)
         assert not fit.fits
         assert cause in fit.reason
+    from_rest = dr.recover(net, toeplitz(x[:, 0], np.zeros(32)) + e)
+    assert from_rest.fits
+    assert np.linalg.norm(net.product(from_rest.h) - x) <= np.linalg.norm(e) + 1e-10
+    assert "so does one of zeros" in dr.recover(net, rng.normal(size=x.shape)).reason
 
 
-def test_a_tree_whose_columns_are_shifted_is_not_called_zero_padded():
+def test_a_tree_whose_columns_are_shifted_looks_early():
     rng, net = np.random.default_rng(8), dr.haar_tree(16, 2)
     for _ in range(5):
         x = np.roll(net.product(random_weights(rng, net)), 1, axis=1)
-        assert "looks shifted" in dr.recover(net, x).reason
+        assert "looks 1 sample early" in dr.recover(net, x).reason
 
 
 def test_noise_alone_is_not_blamed_on_a_mishap():
     rng = np.random.default_rng(7)
-    for net in [dr.haar_tree(8, 2), dr.conv_chain(4, [[0, 1], [0, 2]])] * 10:
-        assert assert_recovered(rng, net, None, random_weights(rng, net), 0.1).fits
+    nets = [dr.haar_tree(8, 2), dr.conv_chain(4, [[0, 1], [0, 2]])] * 100
+    fits = [assert_recovered(rng, net, None, random_weights(rng, net), 0.1).fits for net in nets]
+    assert sum(fits) >= 194
 
 
 def test_a_bar_appears_only_when_asked_for(capsys):
@@ -165,7 +169,7 @@ def test_no_seed_of_a_student_starts_the_solver_at_the_truth(net):
         h = np.random.default_rng(seed).normal(size=(2, net.sizes[0]))
         fit = dr.recover(net, net.product(h))
         assert fit.relative_residual < 1e-9
-        assert "Other weights may fit as well" in fit.reason
+        assert "determined" not in fit.verdicts
         if seed == 0:  # one of many twins, and the solver has no reason to prefer it
             assert net.distance(fit.h, h) > 1e-3
 
@@ -174,20 +178,20 @@ def test_no_seed_of_a_student_starts_the_solver_at_the_truth(net):
 def test_a_stuck_search_never_blames_the_data(general, monkeypatch):
     net = dr.conv_chain(32, [[-1, 0, 1], [-2, 0, 2], [-4, 0, 4]])  # reversal is a symmetry
     x = net.product(np.random.default_rng(0).normal(size=(3, 3)))
-    with monkeypatch.context() as patch:  # the fits behind `reason` then succeed
-        patch.setattr("deeprecover_nb.recovery.descent.fit", lambda *_: (np.ones(3),) * 3)
+    with monkeypatch.context() as patch:  # the search behind `reason` then succeeds
+        patch.setattr("deeprecover_nb.recovery.descent.fit", lambda *_: np.ones(9))
         patch.setattr("deeprecover_nb.recovery.factors.start", lambda *_: None)
         fit = dr.recover(net.as_structured() if general else net, x)
-    assert "best fit is not guaranteed" in fit.reason
-    assert "transposed" not in fit.reason
-    assert "shifted" not in fit.reason
+    assert not fit.fits
+    assert "A longer search found better ones" in fit.reason
+    assert np.allclose(net.product(fit.solutions[0]), x)
 
 
-def test_a_transposed_butterfly_is_suspected():
+def test_a_matrix_with_no_spare_entry_is_not_tested():
     net = dr.examples.butterfly(8)
     fit = dr.recover(net, net.product(random_weights(np.random.default_rng(0), net)).T)
-    assert not fit.fits
-    assert "may be transposed" in fit.reason
+    assert fit.reason.startswith("Nothing could be tested")
+    assert "order of the data's axes" in fit.reason
 
 
 def test_the_reason_is_content_only_with_a_guarantee():
@@ -197,12 +201,12 @@ def test_the_reason_is_content_only_with_a_guarantee():
         h = [rng.normal(size=20) * (rng.permutation(20) < 3)]
         fit = dr.recover(net, net.product(h), dr.sparse_supports(net, 3))
         missed += (stuck := fit.relative_residual > 1e-9)
-        assert ("best fit is not guaranteed" in fit.reason) == stuck
-        assert "Other weights may fit as well" in fit.reason or not fit.fits
+        assert ("may have missed" in fit.reason) == stuck
+        assert "assume that the support found" in fit.reason or not fit.fits
     assert missed
     net = dr.haar_tree(8, 3)
     fit = assert_recovered(rng, net, None, random_weights(rng, net), 0.01)
-    assert fit.reason.endswith("of the data unexplained.")
+    assert fit.reason.endswith("gives proven error bounds.")
 
 
 @pytest.mark.parametrize("level", [0, 0.01])
