@@ -17,18 +17,16 @@ import numpy as np
 from .._checks import TooLargeError
 from .._random import generator
 from .._scaling import ldexp
-from .._types import Array, Integers, Layers
+from .._types import Array, Integers, Layers, Mask
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
-from ..networks.families import Family
 from ..networks.loss import Loss
 from ..networks.slots import Slots
 from ..stability.convolutional.collisions import collision_in_box
 from ..stability.minima import FINE, MAX_ENTRIES, Landscape, Minimum, Verdict, refuse_large
 from ..stability.shapes import sines
 from ..tensors.distance import balance
-from .certificate import strengths
-from .data import Data
+from .certificate import Certificate, strengths
 from .diagnosis import Mismatch, diagnose
 from .evidence import Evidence, weigh
 from .fitting import Fit, best_fit
@@ -42,28 +40,34 @@ _SWAMPED = math.radians(45)  # a kernel that may be off by more counts as not de
 
 
 class Analysis:
-    """For the weights `h` of the user's network. `fit` is None if they were found elsewhere."""
+    """For the user's weights `h` on a support, with the residual η.
 
-    def __init__(
-        self, net: Network, data: Data, family: Family, h: Layers, eta: float, fit: Fit | None
-    ) -> None:
-        self.data, self.family, self.h, self.eta, self._fit = data, family, h, eta, fit
-        self.net, self.given = net, fit is None
+    `fit` is what `recover` found, or None if the weights were given.
+    """
+
+    def __init__(self, proof: Certificate, support: Mask, fit: Fit | None) -> None:
+        self.net, self.data, self.family = proof.net, proof.data, proof.family
+        self.h, self.eta, self.given = proof.h, proof.eta, fit is None
+        self.proof, self._support, self._fit = proof, support, fit
 
     # The test
 
     @cached_property
     def fit(self) -> Fit:
-        """The least-squares fit."""
-        return self._fit or best_fit(self._model[0], self.data, self.family, False)
+        """The least-squares fit. Given weights stand for it if the search finds only worse."""
+        if self._fit:
+            return self._fit
+        model, own = self._model[0], Fit(self.net.layout.by_layer(self._scaled), self._support)
+        found = best_fit(model, self.data, self.family, False)
+        return min(found, own, key=lambda fit: self.data.error(model, fit.h))
 
     @cached_property
     def evidence(self) -> Evidence:
         found = weigh(self.data, self._model[0], self.fit)
-        error = found.loss.error(self._start)
+        error, values = found.loss.error(self._start), max(len(found.loss.target), 1)
         if not found.dof:  # only to tell minima apart
-            return replace(found, sigma=max(found.sigma, error / math.sqrt(len(found.loss.target))))
-        if error <= EXACT * found.loss.length and error > found.sigma * len(found.loss.target):
+            return replace(found, sigma=max(found.sigma, error / math.sqrt(values)))
+        if error <= EXACT * found.loss.length and error > found.sigma * math.sqrt(values):
             return replace(found, sigma=error)  # weights or arithmetic in float32
         return found
 
@@ -82,7 +86,7 @@ class Analysis:
     @cached_property
     def rejected(self) -> bool:
         """Whether noise fails to explain the residual of the best weights that were found."""
-        if self.evidence.chance < _REJECTED:
+        if self.data.too_short or self.evidence.chance < _REJECTED:
             return True
         if self._explains(*self._polished):
             return False
@@ -102,11 +106,12 @@ class Analysis:
         # With coloured noise, plain least squares and the weighted fit are both right.
         if self.eta <= 1.0001 * data.eta(self.weights(x)) + EXACT * (data.loudness or data.size):
             return True
-        if self._own is None:
-            return False
-        excess = loss.error(self._own) ** 2 - error**2
+        if self._own is None:  # on another support, so only the plain residuals can be compared
+            excess = (self.eta**2 - data.eta(self.weights(x)) ** 2) / data.scale**2
+        else:
+            excess = loss.error(self._own) ** 2 - error**2
         dof = self.evidence.dof or len(loss.target) - self._rank
-        return chance_of_ratio(excess, self._rank, dof * sigma**2, dof) > _RIVAL and dof > 0
+        return chance_of_ratio(excess, self._rank, dof * sigma**2, dof) > _RIVAL
 
     @cached_property
     def mismatch(self) -> Mismatch:
@@ -188,11 +193,15 @@ class Analysis:
         return lambda x: quantity(self.weights(x))
 
     @cached_property
-    def _own(self) -> Array | None:
-        """Our weights for `h`, or None if it lies on another support."""
+    def _scaled(self) -> Array:
+        """Our weights for `h`."""
         h = self.net.layout.by_layer(ldexp(np.concatenate(self.h), -self._units[1]))
-        weights = np.concatenate(balance(h)) / self._units[0]
-        return None if weights[~self.fit.support].any() else weights[self.fit.support]
+        return np.concatenate(balance(h)) / self._units[0]
+
+    @property
+    def _own(self) -> Array | None:
+        """Those on the fit's support, or None if `h` lies on another."""
+        return None if self._scaled[~self.fit.support].any() else self._scaled[self.fit.support]
 
     # The solutions
 
@@ -309,9 +318,8 @@ class Analysis:
             return angles
         regions, scene = self.regions, self.landscape
         each = 1 - (1 - confidence) / max(sum(s.freedom > 0 for s in scene.lines.values()), 1)
-        own = ldexp(np.concatenate(self.h), -self._units[1])
         for number, line in scene.lines.items():
-            kernel = own * (self.net.layout.kernel == number)
+            kernel = self._scaled * (self.net.layout.kernel == number)
             if not kernel.any() or kernel[~self.fit.support].any():
                 continue
             if not scene.settled and self.verdicts[0][number].values != 1:

@@ -77,7 +77,7 @@ class Border(NamedTuple):
         from scipy.sparse import csr_array
 
         inner = window_mask(self.shifts, self.interior(design.window))[design.kept]
-        if inner.all() or not inner.any():
+        if inner.all():
             return False
         (channel, leaf, shift), shifts, along, energy = design.parse(columns), self.shifts, 0.0, 0.0
         samples = np.flatnonzero(design.kept)[~inner]
@@ -120,7 +120,7 @@ def disagree(squares: Array, inner: Mask, each: float, along: float, colour: flo
     colour
         How many neighbouring values of the noise count as one.
     """
-    if inner.all() or not inner.any() or each <= 0:
+    if inner.all() or each <= 0:
         return False
     border, inside = ((float(squares @ part), each * part.sum()) for part in (~inner, inner))
     error = math.sqrt(colour * squares.mean() / each)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,6 +64,8 @@ class Data:
         The norm of the measurements with any offset, if they may have one.
     notes
         Sentences for the user on how the data were read.
+    too_short
+        Whether they are not circular, and yet have no interior to fall back on.
     """
 
     net: Network
@@ -75,6 +77,7 @@ class Data:
     gain: int = 0
     loudness: float = 0.0
     notes: tuple[str, ...] = ()
+    too_short: bool = False
 
     # For a fit
 
@@ -177,15 +180,18 @@ def from_product(net: Network, family: Family, x: ArrayLike) -> Data:
     kept = window_mask(shifts, border.interior(tuple(slice(0, n, 1) for n in shifts.shape)))
     responses, left = _averaged(net, unit, rows)
     squares, each = np.einsum("lit,lit->i", left, left), responses.size * (1 - 1 / len(rows))
-    if kept.any() and squares.sum() > (ROUNDING * norm(responses)) ** 2 * len(rows):
+    belied = squares.sum() > (ROUNDING * norm(responses)) ** 2 * len(rows)
+    if belied:
         wraps, on_slots = border.wraps(rows, rows), responses * reach(net, family.union)
         along = np.einsum("lit,it,lt->", left, wraps, on_slots)
         energy = np.sum(on_slots**2 * wraps.sum(axis=0))
-        if borders.disagree(squares, kept, each, along / math.sqrt(energy or 1)):
-            responses, left = _averaged(net, unit, rows := rows[kept])
-            notes = (borders.left_out(len(kept) - len(rows), len(kept), "rows of X"),)
+        belied = borders.disagree(squares, kept, each, along / math.sqrt(energy or 1))
+    if belied and kept.any():
+        responses, left = _averaged(net, unit, rows := rows[kept])
+        notes = (borders.left_out(len(kept) - len(rows), len(kept), "rows of X"),)
     scale, outside = math.sqrt(len(rows)), float(np.linalg.norm(left))
-    return Data(net, responses, exponent, left.size, scale, outside, notes=notes)
+    data = Data(net, responses, exponent, left.size, scale, outside, notes=notes)
+    return replace(data, too_short=bool(belied and not kept.any()))
 
 
 def from_responses(net: Network, responses: ArrayLike) -> Data:

@@ -20,6 +20,10 @@ from .recordings import Recordings
 _CLEAR = 4.5  # standard errors, from which an entry of the free response is believed
 _EXPLAINED = 0.02  # the share of the stray response that an explanation may leave
 _MOST = 1024  # delays to fit freely, and entries or shifts to examine
+_TOO_SHORT = (
+    "The data are not circular, and they are so short that every output sample depends on input "
+    "from beyond the borders. Use recordings that are longer than the network's reach."
+)
 _WITHIN = (
     "The response lies on the network's delays, but no weights that were found can make it. The "
     "system may have other taps or layers, or be non-linear, or the inputs may be noisy."
@@ -36,6 +40,8 @@ class Mismatch(NamedTuple):
 def diagnose(data: Data, support: Mask, evidence: Evidence) -> Mismatch:
     """Describe data that reject the network."""
     net, noise = data.net, evidence.sigma * math.sqrt(data.count) * data.scale
+    if data.too_short:
+        return Mismatch(_TOO_SHORT, 0.0)
     if not isinstance(net, ConvNetwork):
         cause = "No weights that were found can make this matrix. Check the layers and the axes."
         return Mismatch(cause, data.outside or noise)

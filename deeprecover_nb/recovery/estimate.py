@@ -69,7 +69,7 @@ class Recovery:
     def reason(self) -> str:
         """The conclusion, how the data were read, what was searched, and what is proven."""
         analysis = self._analysis
-        return Text(" ".join([view.conclusion(analysis), *view.details(analysis, self._proof)]))
+        return Text(" ".join([view.conclusion(analysis), *view.details(analysis)]))
 
     @cached_property
     def solutions(self) -> tuple[Layers, ...]:
@@ -191,10 +191,10 @@ class Recovery:
         return f"Recovery(residual={self.residual:.4g}, {relative})"
 
     def __str__(self) -> str:
-        return view.as_text(self._analysis, self._proof)
+        return view.as_text(self._analysis)
 
     def _repr_html_(self) -> str:
-        return view.as_html(self._analysis, self._proof)
+        return view.as_html(self._analysis)
 
 
 def _read_confidence(confidence: float) -> float:
@@ -309,7 +309,7 @@ def _assess(
         data.original if isinstance(data, Recordings) else net, family, data, own, eta
     )
     relative = eta / data.size if data.size else math.inf if eta else 0.0
-    analysis = Analysis(proof.net, data, family, own, eta, fit)
+    analysis = Analysis(proof, support, fit)
     return Recovery(h, as_support(net.layout, support), residual, relative, proof, analysis)
 
 

@@ -78,7 +78,7 @@ def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
     if len(guarded) <= min(design.count // 2, 2 * MAX_SLOTS):
         columns = guarded
     if not len(columns):
-        return Evidence(replace(loss, target=np.zeros(0), metric=loss.target[:0, None]), 0, 0)
+        return Evidence(replace(loss, target=np.zeros(0), metric=data.factor[:0]), 0, 0)
     if design.count - len(columns) >= _SPARE + design.outputs.shape[1]:
         design = replace(design, centred=True)
     places, near = np.searchsorted(columns, data.columns[own]), np.zeros(len(columns))
@@ -86,9 +86,10 @@ def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
     free = FreeFit.of(design, columns, near)
     exact, free = free.error <= EXACT * data.loudness, free.whitened(data.loudness)
     notes = [] if free.design is design else [_COLOURED]
-    if notes and data.border.belies(free.design, columns, free.values, free.left):
-        inner = replace(design, window=data.border.interior(design.window))  # the colour hid that
+    inner = replace(design, window=data.border.interior(design.window))
+    if notes and inner.rows and data.border.belies(free.design, columns, free.values, free.left):
         free = FreeFit.of(inner, columns, near).whitened(data.loudness)
+        # The colour of the noise hid this from the first fit.
         notes.append("They leave out the samples at the borders, which are not circular.")
     factor, dof = free.factor, float(free.dof)
     sigma, echo, chance = free.sigma, 0, 1.0

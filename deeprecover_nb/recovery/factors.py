@@ -103,7 +103,7 @@ def _chain(shifts: Shifts, product: Array, taps: list[Integers]) -> list[Array] 
             part = parts.sum(axis=0)
         if len(layers) == 1:
             kernels[layers[0]] = part[taps[layers[0]]]
-        elif shifts.on_image:  # a polynomial in two variables has no finite list of roots
+        elif shifts.on_image or not spacing[0]:  # no list of roots, or taps that act alike
             return None
         else:
             places = [taps[k] // spacing[0] for k in layers]

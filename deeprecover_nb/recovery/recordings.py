@@ -203,7 +203,11 @@ def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Ar
         colour, cut = colour_of(design.windowed(left)), replace(design, window=inner)
         if not design.centred and _has_offset(data, left, colour):
             data, left = reduced(replace(design, centred=True))
-        elif 0 < cut.rows < design.rows and (
+        elif not cut.rows:
+            return replace(
+                data, too_short=border.belies(design, columns, data.target, left, colour)
+            )
+        elif cut.rows < design.rows and (
             border.belies(design, columns, data.target, left, colour)
             or (_is_small(data) and _fits_better(reduced(cut)[0], data, colour))
         ):  # the border may have looked like an offset, so that is tested again

@@ -22,7 +22,6 @@ from ..networks.base import Forward, Network
 from ..networks.convolutional import ConvNetwork
 from ..stability.minima import in_sentences
 from .analysis import Analysis
-from .certificate import Certificate
 from .region import Region
 
 _KERNELS, _WEIGHTS, _SOLUTIONS, _GAINS = 12, 12, 3, 4  # the most that are shown
@@ -66,7 +65,7 @@ def conclusion(analysis: Analysis) -> str:
     return " ".join([f"{start}.", *in_sentences(analysis.net, [*map(str, layers)], survivors)])
 
 
-def details(analysis: Analysis, proof: Certificate) -> list[str]:
+def details(analysis: Analysis) -> list[str]:
     """The sentences behind the conclusion."""
     data, family = analysis.data, analysis.family
     share = _percent(analysis.eta / data.size if data.size else 0)
@@ -93,7 +92,7 @@ def details(analysis: Analysis, proof: Certificate) -> list[str]:
         said.append("The best fit is not guaranteed: the search may have missed a support.")
     with suppress(TooLargeError):
         said.append(_search(analysis))
-    return [*filter(None, said), proof.status()]
+    return [*filter(None, said), analysis.proof.status()]
 
 
 def _search(analysis: Analysis) -> str:
@@ -255,7 +254,7 @@ def _fold(cell: str) -> list[str]:
     return lines
 
 
-def as_text(analysis: Analysis, proof: Certificate) -> str:
+def as_text(analysis: Analysis) -> str:
     """For a terminal."""
     lines = textwrap.wrap(conclusion(analysis), 88)
     for caption, rows in tables(analysis):
@@ -263,12 +262,10 @@ def as_text(analysis: Analysis, proof: Certificate) -> str:
         widths = [max(map(len, column)) for column in zip(*folded, strict=True)]
         lines += ["", *textwrap.wrap(caption, 88)]
         lines += ["  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in folded]
-    return str(
-        Text("\n".join([*lines, "", *textwrap.wrap(" ".join(details(analysis, proof)), 88)]))
-    )
+    return str(Text("\n".join([*lines, "", *textwrap.wrap(" ".join(details(analysis)), 88)])))
 
 
-def as_html(analysis: Analysis, proof: Certificate) -> str:
+def as_html(analysis: Analysis) -> str:
     """For a notebook. All text is escaped."""
     cell, parts = '<{0} style="text-align:left;padding:2px 10px">{1}</{0}>', []
     for caption, rows in tables(analysis):
@@ -278,5 +275,5 @@ def as_html(analysis: Analysis, proof: Certificate) -> str:
         ]
         body = "".join(f"<tr>{''.join(row)}</tr>" for row in cells)
         parts.append(f'<div>{html.escape(caption)}</div><table style="margin:4px 0">{body}</table>')
-    parts.append(f"<div>{html.escape(' '.join(details(analysis, proof)))}</div>")
+    parts.append(f"<div>{html.escape(' '.join(details(analysis)))}</div>")
     return card(conclusion(analysis), {}, more="".join(parts))

@@ -165,3 +165,23 @@ def test_many_pairs_are_reduced_in_blocks():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * data["inputs"].nbytes
+
+
+@pytest.mark.parametrize("kind", ["x", "pairs"])
+def test_data_that_are_not_circular_and_have_no_interior_are_rejected(kind):
+    net, u = (
+        dr.conv_chain(8, [[0, 1, 2], [0, 3, 6]]),
+        np.random.default_rng(11).normal(size=(50, 8)),
+    )
+    x = convolution_matrix(np.kron(H[1], H[0]), 8)[:8]
+    data = {"x": x} if kind == "x" else {"inputs": u, "outputs": u @ x.T}
+    fit = dr.recover(net, **data)
+    assert not fit.fits
+    assert "longer than the network's reach" in fit.reason
+
+
+def test_certify_keeps_given_weights_that_its_own_search_misses(monkeypatch):
+    net, h = dr.conv_chain(32, [range(5)] * 2), [[1, 0, 0, 2, 0], [0, 3, 0, 0, 1]]
+    noisy = net.impulse_responses(h) + 0.01 * np.random.default_rng(12).normal(size=32)
+    monkeypatch.setattr("deeprecover_nb.recovery.descent.fit", lambda *_: np.tile(np.eye(5)[0], 2))
+    assert dr.certify(net, h, family=dr.sparse_supports(net, 2), responses=noisy).fits
