@@ -38,11 +38,14 @@ def by_scipy(experiment: Experiment, method: Literal["lm", "trf"]) -> float:
         kernels = map(np.bincount, TAPS, w.reshape(3, 3))
         return np.asarray(reduce(np.convolve, kernels), dtype=float)
 
+    def residual(w: Array) -> Array:
+        return np.asarray(delayed @ response(w) - y)
+
     def slopes(w: Array) -> Array:  # the response is affine in each weight
         return np.asarray(delayed @ (np.array([*map(response, w + np.eye(9))]) - response(w)).T)
 
     fits = [
-        least_squares(lambda w: delayed @ response(w) - y, start, slopes, method=method, ftol=1e-5)
+        least_squares(residual, start, slopes, method=method, ftol=1e-5)
         for start in np.random.default_rng(0).normal(size=(STARTS, 9)) / 3**0.5
     ]
     best = min(fits, key=lambda fit: fit.cost).x

@@ -1,7 +1,7 @@
 """What the data suggest, where `certificate` says what they prove.
 
-First the network is tested against the data. If it passes, every solution is sought, and each gets
-a confidence region. All of this is approximate, rests on a search, and is worked out on demand.
+First the network is tested against the data. If it passes, every solution is sought. All of this is
+approximate, rests on a search, and is worked out on demand.
 """
 
 from __future__ import annotations
@@ -15,28 +15,24 @@ from functools import cached_property, partial
 import numpy as np
 
 from .._checks import TooLargeError
-from .._random import generator
 from .._scaling import ldexp
 from .._types import Array, Integers, Layers, Mask
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
-from ..networks.loss import Loss
 from ..networks.slots import Slots
 from ..stability.convolutional.collisions import collision_in_box
-from ..stability.minima import FINE, MAX_ENTRIES, Landscape, Minimum, Verdict, refuse_large
-from ..stability.shapes import sines
+from ..stability.minima import FINE, MAX_ENTRIES, Landscape, Minimum, refuse_large
 from ..tensors.distance import balance
 from .certificate import Certificate, strengths
 from .diagnosis import Mismatch, diagnose
 from .evidence import Evidence, weigh
 from .fitting import Fit, best_fit
 from .noise import EXACT, chance_of_ratio
-from .region import EVERYTHING, Quantity, Region, slopes
+from .region import Quantity
 
 _REJECTED = 0.004  # for each of three tests, so that one right model in a hundred is rejected
 _RIVAL = 2e-4  # a minimum is a solution unless it is 1,000 times less likely than the best
 _ALONE = math.radians(20)  # if the weights are proven to lie so near, no other minimum is sought
-_SWAMPED = math.radians(45)  # a kernel that may be off by more counts as not determined
 
 
 class Analysis:
@@ -58,8 +54,10 @@ class Analysis:
         if self._fit:
             return self._fit
         model, own = self._model[0], Fit(self.net.layout.by_layer(self._scaled), self._support)
-        found = best_fit(model, self.data, self.family, False)
-        return min(found, own, key=lambda fit: self.data.error(model, fit.h))
+        with suppress(TooLargeError):
+            found = best_fit(model, self.data, self.family, False)
+            return min(found, own, key=lambda fit: self.data.error(model, fit.h))
+        return own
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -71,22 +69,26 @@ class Analysis:
             return replace(found, sigma=error)  # weights or arithmetic in float32
         return found
 
+    @cached_property
+    def too_large(self) -> str:
+        """Why the network is too large even to be tested, or ""."""
+        try:
+            _ = self.evidence
+        except TooLargeError as error:
+            return str(error)
+        return ""
+
     @property
     def is_tested(self) -> bool:
         """Whether any data value is spare, from which to measure the noise."""
-        return self.evidence.dof > 0
-
-    @property
-    def is_white(self) -> bool:
-        """Whether the noise was measured, and seems white and steady."""
-        with suppress(TooLargeError):
-            return not self.evidence.notes
-        return False
+        return not self.too_large and self.evidence.dof > 0
 
     @cached_property
     def rejected(self) -> bool:
         """Whether noise fails to explain the residual of the best weights that were found."""
-        if self.data.too_short or self.evidence.chance < _REJECTED:
+        if self.data.too_short or not self.is_tested:
+            return self.data.too_short
+        if self.evidence.chance < _REJECTED:
             return True
         if self._explains(*self._polished):
             return False
@@ -97,8 +99,8 @@ class Analysis:
     @cached_property
     def fits(self) -> bool:
         """Whether the network passes, and `h` is as good as its best weights within the noise."""
-        if self.rejected:
-            return False
+        if self.rejected or self.too_large:
+            return not self.rejected
         loss, sigma, data = self.evidence.loss, self.evidence.sigma, self.data
         x, error = self._polished
         if not self._explains(x, error):
@@ -254,105 +256,3 @@ class Analysis:
             cholesky(metric.T @ metric - needed**2 * np.eye(len(metric.T)), check_finite=False)
             return True
         return False
-
-    @cached_property
-    def regions(self) -> list[Region]:
-        return [Region(self.evidence.loss, one, self.evidence.sigma) for one in self.minima]
-
-    @cached_property
-    def verdicts(self) -> tuple[dict[int, Verdict], list[Verdict]]:
-        """On each kernel, and on each layer. What the noise swamps is not determined."""
-        scene, minima = self.landscape, self.minima
-        kernels, layers = scene.verdicts(minima, scene.settled)
-        for number, line in scene.lines.items():
-            swamped = self.is_silent
-            if self.is_tested and line.freedom and not swamped:
-                with suppress(TooLargeError):
-                    swamped = self.regions[0].angle(line, self.level(0.95, line.freedom)) > _SWAMPED
-            if swamped:
-                kernels[number] = layers[self.net.layout.spans[number][0]] = Verdict(0)
-        return kernels, layers
-
-    # The intervals
-
-    def level(self, confidence: float, freedom: int = 1) -> float:
-        """The q of a region that holds a quantity with so many dimensions."""
-        from scipy.special import fdtri
-
-        return float(freedom * fdtri(freedom, self.evidence.dof, confidence))
-
-    def intervals(
-        self, quantity: Callable[[Layers], float], confidence: float
-    ) -> list[tuple[float, float]]:
-        """The range of a quantity round every solution, merged."""
-        ours = self.on_fit(quantity)
-        refuse_large(self.evidence.loss)
-        if not self.is_tested or self.is_silent or not self.determines(ours):
-            return [EVERYTHING]
-        loss, q, found = self.evidence.loss, self.level(confidence), list[tuple[float, float]]()
-        for region in self.regions:
-            found.append(region.interval(ours, q))
-            # Points that agree in every line may still differ in this quantity.
-            for x in region.minimum.others:
-                if not any(low <= ours(x) <= high for low, high in found):
-                    other = self.landscape.minimum(x, loss.error(x))
-                    found.append(Region(loss, other, region.sigma).interval(ours, q))
-            if EVERYTHING in found:
-                return [EVERYTHING]
-        merged = _merged(found)
-        # Where the solutions found so far differ, those that were missed may lie anywhere.
-        return merged if self.landscape.settled or len(merged) == 1 else [EVERYTHING]
-
-    def determines(self, quantity: Quantity) -> bool:
-        """Whether a quantity survives all that the data do not feel, changes of sign included."""
-        gauge, loss = self.landscape.gauge, self.evidence.loss
-        value = quantity(x := self.minima[0].x)
-        if any(not math.isclose(quantity(x * signs), value) for signs in _flips(self.net, loss)):
-            return False
-        return gauge.determines(partial(slopes, loss, quantity), 1e-8 * abs(quantity(gauge.point)))
-
-    def angles(self, confidence: float) -> Array:
-        """From each kernel of `h` to the far side of every region, by Bonferroni's inequality."""
-        angles = np.full(len(self.net.layout.spans), np.pi / 2)
-        if self.rejected or not self.is_tested or self.is_silent:
-            return angles
-        regions, scene = self.regions, self.landscape
-        each = 1 - (1 - confidence) / max(sum(s.freedom > 0 for s in scene.lines.values()), 1)
-        for number, line in scene.lines.items():
-            kernel = self._scaled * (self.net.layout.kernel == number)
-            if not kernel.any() or kernel[~self.fit.support].any():
-                continue
-            if not scene.settled and self.verdicts[0][number].values != 1:
-                continue
-            basis, reach = line.basis(kernel[self.fit.support] / np.abs(kernel).max()), 0.0
-            for region in regions:
-                if reach < np.pi / 2:
-                    apart = math.asin(min(1, float(sines(line.basis(region.x), basis))))
-                    q = self.level(each, max(line.freedom, 1))
-                    reach = max(reach, apart + region.angle(line, q))
-            angles[number] = min(reach, np.pi / 2)
-        return angles
-
-
-def _flips(net: Network, loss: Loss) -> Array:
-    """Random changes of sign that keep the output, as factors on the weights."""
-    rng, sizes = generator(), loss.forward.layout.sizes
-    if isinstance(net, ConvNetwork):
-        nodes = [(layer.source, layer.target) for layer in net.wiring]
-    else:
-        nodes = [(np.zeros(size, dtype=np.int64),) * 2 for size in sizes]
-    above, flips = np.ones((12, 1)), []
-    for k, (source, target) in enumerate(nodes, 1):
-        below = rng.choice([1, 1 if k == len(nodes) else -1], (len(above), source.max() + 1))
-        flips.append(above[:, target] * below[:, source])
-        above = below * 1.0
-    return np.asarray(np.hstack(flips)[:, loss.support])
-
-
-def _merged(intervals: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    merged: list[tuple[float, float]] = []
-    for low, high in sorted(intervals):
-        if merged and low <= merged[-1][1]:
-            low, high = merged[-1][0], max(high, merged.pop()[1])
-        merged.append((float(low), float(high)))
-    return merged

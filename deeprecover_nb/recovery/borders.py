@@ -50,7 +50,7 @@ class Border(NamedTuple):
         axes = zip(self.shifts.shape, self.shape, self.delays, strict=True)
         for axis, (length, n, (_, high)) in enumerate(axes, 2):
             if length > n:
-                inputs = inputs.take(np.r_[: length - high, -high:0], axis, mode="wrap")
+                inputs = np.asarray(inputs.take(np.r_[: length - high, -high:0], axis, mode="wrap"))
         return inputs.reshape(*inputs.shape[:2], -1)
 
     def interior(self, window: Window) -> Window:

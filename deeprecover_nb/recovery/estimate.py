@@ -18,11 +18,11 @@ from .._types import Array, Integers, Layers, Mask, Parameters
 from ..networks.base import Network
 from ..networks.families import Family, FamilyLike, Support, as_support, read_family
 from ..tensors.distance import balance
-from . import view
-from .analysis import Analysis
+from . import summary, view
 from .certificate import Certificate
 from .data import Data
 from .fitting import Fit, best_fit
+from .intervals import Estimates
 from .reading import read_data
 from .recordings import Recordings
 
@@ -53,8 +53,7 @@ class Recovery:
     support: Support
     residual: float
     relative_residual: float
-    _proof: Certificate
-    _analysis: Analysis
+    _analysis: Estimates
 
     @property
     def fits(self) -> bool:
@@ -69,7 +68,7 @@ class Recovery:
     def reason(self) -> str:
         """The conclusion, how the data were read, what was searched, and what is proven."""
         analysis = self._analysis
-        return Text(" ".join([view.conclusion(analysis), *view.details(analysis)]))
+        return Text(" ".join([summary.conclusion(analysis), *summary.details(analysis)]))
 
     @cached_property
     def solutions(self) -> tuple[Layers, ...]:
@@ -120,7 +119,7 @@ class Recovery:
             example = "such as lambda h: h[0][1] / h[0][0]"
             raise TypeError(f"quantity must be a function of the weights, {example}.")
         if self._analysis.rejected:
-            raise ValueError(f"There are no intervals. {view.conclusion(self._analysis)}")
+            raise ValueError(f"There are no intervals. {summary.conclusion(self._analysis)}")
         with np.errstate(all="ignore"):  # a ratio may pass through a pole
             return self._analysis.intervals(lambda h: _one_number(quantity(h)), level)
 
@@ -154,21 +153,23 @@ class Recovery:
                 with np.errstate(all="ignore"):
                     return self._analysis.angles(level)
             except TooLargeError:
-                angles = self._proof.likely_angles(level)  # cautious, but it takes any size
-                return angles if self._analysis.is_white else np.full_like(angles, np.pi / 2)
+                angles = self._analysis.proof.likely_angles(
+                    level
+                )  # cautious, but it takes any size
+                return np.full_like(angles, np.pi / 2) if self._analysis.evidence.notes else angles
         if delta is None or confidence is not None:
             raise TypeError(
                 "Give either delta, a bound on the norm of the noise, for proven angles, or "
                 "confidence=0.95 for estimated ones."
             )
-        if seen := self._proof.refutes(delta):
+        if seen := self._analysis.proof.refutes(delta):
             advice = "δ bounds the norm of all the noise. If it is unknown, use confidence=0.95."
             raise ValueError(
                 f"The data refute δ = {delta:.4g}: a part of norm {seen:.4g} is beyond every "
                 "network of the model. "
-                + (view.conclusion(self._analysis) if self._analysis.rejected else advice)
+                + (summary.conclusion(self._analysis) if self._analysis.rejected else advice)
             )
-        return self._proof.angles(delta)
+        return self._analysis.proof.angles(delta)
 
     def error_bound(self, delta: float, p: float = 2) -> float:
         """Bound ``net.distance(h, truth, p)``: one cautious number for the whole network.
@@ -176,7 +177,7 @@ class Recovery:
         This is the course's form of Theorem 5 for a convolutional network and of Theorem 3 for a
         general one, with an allowance for rounding. It is ``inf`` where nothing is proven.
         """
-        return self._proof.error_bound(delta, norm_order(p))
+        return self._analysis.proof.error_bound(delta, norm_order(p))
 
     def tensor_bound(self, delta: float) -> float:
         """Bound ‖P(h) − P(truth)‖ over the indices that the lifting does not send to zero.
@@ -184,7 +185,7 @@ class Recovery:
         It needs only the per-path NSP, so it serves a butterfly, whose layers have no other bound
         because each inner node can be rescaled on its own. It is ``inf`` where nothing is proven.
         """
-        return self._proof.tensor_bound(delta)
+        return self._analysis.proof.tensor_bound(delta)
 
     def __repr__(self) -> str:
         relative = f"relative_residual={self.relative_residual:.2g}"
@@ -309,8 +310,8 @@ def _assess(
         data.original if isinstance(data, Recordings) else net, family, data, own, eta
     )
     relative = eta / data.size if data.size else math.inf if eta else 0.0
-    analysis = Analysis(proof, support, fit)
-    return Recovery(h, as_support(net.layout, support), residual, relative, proof, analysis)
+    analysis = Estimates(proof, support, fit)
+    return Recovery(h, as_support(net.layout, support), residual, relative, analysis)
 
 
 def _restore(h: Layers, powers: tuple[Integers, ...], exponent: int) -> Layers:

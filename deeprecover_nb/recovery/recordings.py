@@ -57,7 +57,6 @@ class Recordings(Data):
         return float(np.linalg.norm(self.design.left(self.columns, 0 * self.target)))
 
     def loss(self, model: Network, support: Mask) -> Loss:
-        within_limit(support.sum(), "weights to fit", "Give smaller supports.", MAX_SLOTS)
         return Loss(self.slots, support, self.factor @ self.target, self.factor)
 
     def error(self, model: Network, h: Layers) -> float:

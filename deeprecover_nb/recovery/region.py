@@ -128,12 +128,13 @@ class Region:
         if not (unit := float(np.abs(heights).max())):
             return 0.0
         inside: Any = {"type": "ineq", "fun": lambda t: rooms(t[None]), "jac": room_slopes}
+        options: Any = {"ftol": 1e-4, "maxiter": 100, "eps": 1e-5}
         found = minimize(
             lambda t: -height(self.x + t @ axes) / unit,
             points[heights.argmax()],
             method="SLSQP",
             constraints=inside,
-            options={"ftol": 1e-4, "maxiter": 100, "eps": 1e-5},
+            options=options,
         )
         # A ratio whose denominator passes through zero shows as a climb that does not end, ends
         # absurdly high, or jumps the pole and ends lower than it began.

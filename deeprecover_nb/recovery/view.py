@@ -1,4 +1,4 @@
-"""A fit in words and as a table: the conclusion first, and then each kernel with its error."""
+"""A fit on the page: the conclusion first, and then a table of each kernel with its errors."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ from .._scaling import ldexp, norm
 from .._types import Layers
 from ..networks.base import Forward, Network
 from ..networks.convolutional import ConvNetwork
-from ..stability.minima import in_sentences
-from .analysis import Analysis
+from .intervals import Estimates
 from .region import Region
+from .summary import conclusion, details
 
 _KERNELS, _WEIGHTS, _SOLUTIONS, _GAINS = 12, 12, 3, 4  # the most that are shown
 _CELL = 38  # characters in a line of a printed table's cell
@@ -36,76 +36,7 @@ class Table(NamedTuple):
     rows: list[list[str]]
 
 
-def conclusion(analysis: Analysis) -> str:
-    """The one thing to know."""
-    if analysis.rejected:
-        return f"The network does not fit the data. {analysis.mismatch.cause}"
-    if not analysis.is_tested:
-        return "Nothing could be tested: no data value is spare, from which to measure the noise."
-    start = "The network fits the data"
-    if not analysis.fits:
-        cure = "They need more training" if analysis.given else "A longer search found better ones"
-        start = f"These weights do not fit the data. {cure}: see .solutions. The network does fit"
-    if analysis.is_silent:
-        return f"{start}, but so does one of zeros: the noise hides any effect of the inputs."
-    try:
-        layers, count = analysis.verdicts[1], len(analysis.minima)
-    except TooLargeError as error:
-        return f"{start}. It gets no intervals. {error}"
-    if analysis.family.sparsity or len(analysis.family.masks) > 1:
-        start += " on the support found"
-    if not analysis.landscape.settled:
-        found = counted(count, "solution")
-        return f"{start}, but the search did not settle: there may be more than the {found} found."
-    if all(verdict.values == 1 for verdict in layers):
-        return f"{start}, and every layer is determined, up to its scale."
-    if count > 1 and any(verdict.values > 1 for verdict in layers):
-        start += f" in {count} different ways"
-    survivors = [verdict.span.name if verdict.span else "" for verdict in layers]
-    return " ".join([f"{start}.", *in_sentences(analysis.net, [*map(str, layers)], survivors)])
-
-
-def details(analysis: Analysis) -> list[str]:
-    """The sentences behind the conclusion."""
-    data, family = analysis.data, analysis.family
-    share = _percent(analysis.eta / data.size if data.size else 0)
-    said = [f"The residual is {share} of the data.", *data.notes]
-    if analysis.rejected:
-        return [
-            *said,
-            f"Noise explains {_percent(analysis.mismatch.noise / data.size)}, and the best fit "
-            f"misses by a further {_percent(analysis.lack / data.size)}.",
-            "So there are no confidence intervals, and the proven bounds need a δ that includes "
-            "this lack of fit.",
-            *(["The search for the support may have missed it."] if family.sparsity else []),
-        ]
-    if analysis.fits and analysis.eta > data.size / 2:
-        said.append("If the noise is not really so loud, check the order of the data's axes.")
-    said += analysis.evidence.notes
-    if not analysis.is_tested:
-        said.append(
-            "So there are no intervals. Record more values than the network can fit freely."
-        )
-    elif family.sparsity or len(family.masks) > 1:
-        said.append("The intervals assume that the support found is the true one.")
-    if family.sparsity and analysis.eta > 1e-12 * data.size:
-        said.append("The best fit is not guaranteed: the search may have missed a support.")
-    with suppress(TooLargeError):
-        said.append(_search(analysis))
-    return [*filter(None, said), analysis.proof.status()]
-
-
-def _search(analysis: Analysis) -> str:
-    scene, count = analysis.landscape, len(analysis.minima)
-    if not scene.starts:
-        return ""
-    search = f"A search from {scene.starts} random starts found {counted(count, 'solution')}"
-    if scene.settled:
-        return f"{search}, and settled: it met each, or an exact twin, at least three times."
-    return f"{search}. Other weights may fit as well."
-
-
-def tables(analysis: Analysis) -> list[Table]:
+def tables(analysis: Estimates) -> list[Table]:
     """The kernels of each of the first solutions, or else of the weights as they are."""
     net = analysis.net
     names = dict(list(net.kernel_names().items())[:_KERNELS])
@@ -129,7 +60,7 @@ def tables(analysis: Analysis) -> list[Table]:
     return [_table(net, f"{_SCALED}.", "verdict", rows)]
 
 
-def _solution(analysis: Analysis, names: dict[int, str], place: int, region: Region) -> Table:
+def _solution(analysis: Estimates, names: dict[int, str], place: int, region: Region) -> Table:
     net, h, q = analysis.net, analysis.weights(region.x), analysis.level(0.95)
     verdicts, rows, count = analysis.verdicts[0], [], len(analysis.regions)
     kernel, weights = net.layout.kernel, np.concatenate(h)
@@ -234,12 +165,6 @@ def _plus_minus(value: float, error: float, unit: float) -> str:
     return f"{round(value, -place) + 0:.{digits}f} ± {error:.{digits}f}"
 
 
-def _percent(share: float) -> str:
-    if share < 1e-5:
-        return "under 0.001%"
-    return f"{100 * share:,.0f}%" if share >= 0.1 else f"{100 * share:.2g}%"
-
-
 def _degrees(angle: float) -> str:
     return f"{math.degrees(angle):.2g}°" if angle < math.pi / 2 else "any angle"
 
@@ -254,7 +179,7 @@ def _fold(cell: str) -> list[str]:
     return lines
 
 
-def as_text(analysis: Analysis) -> str:
+def as_text(analysis: Estimates) -> str:
     """For a terminal."""
     lines = textwrap.wrap(conclusion(analysis), 88)
     for caption, rows in tables(analysis):
@@ -265,7 +190,7 @@ def as_text(analysis: Analysis) -> str:
     return str(Text("\n".join([*lines, "", *textwrap.wrap(" ".join(details(analysis)), 88)])))
 
 
-def as_html(analysis: Analysis) -> str:
+def as_html(analysis: Estimates) -> str:
     """For a notebook. All text is escaped."""
     cell, parts = '<{0} style="text-align:left;padding:2px 10px">{1}</{0}>', []
     for caption, rows in tables(analysis):

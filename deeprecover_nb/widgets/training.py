@@ -47,13 +47,24 @@ def descend(design: str, kind: str, seed: int) -> tuple[Array, Array, Array]:
     return y.reshape(u.shape), np.array(weights[:-1]), np.array(misfits)
 
 
+def likely_delta(design: str, kind: str, outputs: Array) -> float:
+    """The δ that white noise stays below 95 times in 100, given the part that can be seen."""
+    from scipy.special import fdtri
+
+    u, slots = signals(kind), np.unique(np.add.outer(*_TAPS[design]))
+    delayed = np.array([np.roll(u, slot, axis=1).ravel() for slot in slots]).T
+    seen = np.linalg.norm(outputs.ravel() - delayed @ np.linalg.lstsq(delayed, outputs.ravel())[0])
+    spare = outputs.size - len(slots)
+    return float(seen * math.sqrt(1 + len(slots) * fdtri(len(slots), spare, 0.95) / spare))
+
+
 class TrainingCones(LessonWidget):
     """Does a falling loss pin the kernels down?
 
     Attributes
     ----------
     errors, bars
-        For each design and layer, the true angle and its bar at 95% confidence, in degrees.
+        For each design and layer, the true angle and its proven bar at 95% confidence, in degrees.
     """
 
     def __init__(self) -> None:
@@ -75,7 +86,9 @@ class TrainingCones(LessonWidget):
             fit = certify(conv_chain(64, taps), h, inputs=signals(self["inputs"]), outputs=y)
             turns = np.arctan2(*h.T) - np.arctan2(*_TRUTH.T)
             self.errors[design] = off = np.degrees(np.arcsin(np.abs(np.sin(turns))))
-            self.bars[design] = bars = np.degrees(fit.angles(confidence=0.95))
+            self.bars[design] = bars = np.degrees(
+                fit.angles(likely_delta(design, self["inputs"], y))
+            )
             if bars[0] < 90:
                 proof = f"The bar is <b>{math.ceil(10 * bars[0]) / 10:.1f}°</b>."
             elif design == "crowded":

@@ -344,10 +344,10 @@ print(f"and step 2 a factor of {certified / on_tensors / (real / norm(errors_of_
 # - **Step 2** allows for the worst pair of networks with a given gap. Usually one wrong weight spoils several products, so the layers are
 #   *closer* than the tensors.
 #
-# So the theorem gives the right *rate*: a hundred times less noise, a hundred times less error. For a number to act on, use the error bars
-# of [lesson 10](10_training.ipynb), which do not count the noise that went into the misfit. You need not have read it: for each
-# kernel it bounds the angle to the true one, and 90° means no information. The bounds hold in 95% of experiments, if the noise is
-# independent and Gaussian, as ours was. Even with this much of it, most of them say something:
+# So the theorem gives the right *rate*: a hundred times less noise, a hundred times less error. For a number to act on, ask the package for
+# confidence intervals. They are estimated and not proven: they allow for the noise that is likely, and not for the worst. For each
+# kernel we get the largest plausible angle to the true one, where 90° means no information. The angles hold together in about 95% of
+# experiments. Even with this much noise, they say something:
 
 # %%
 for edge, bar in zip(tree.edges, np.degrees(fit.angles(confidence=0.95)), strict=True):

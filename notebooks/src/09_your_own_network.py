@@ -211,16 +211,18 @@ print(f"κ = {report.local.amplification:.1f}")
 for seed in (1, 2, 3):
     u, y = record(seed)
     again = dr.recover(net, inputs=u, outputs=y)
-    stage = again.h[2][::-1] / again.h[2][-1]
-    bar = np.degrees(again.angles(confidence=0.95)[2])
-    print(f"recording {seed}: the first stage is {stage.round(2) + 0}, and its bar is {bar:.0f}°")
+    ((low, high),) = again.intervals(lambda h: h[2][1] / h[2][2])  # the echo over the sound
+    print(f"recording {seed}: the first stage's echo is between {low:.2f} and {high:.2f}")
+print("proven bars in degrees:", np.degrees(again.angles(1.1 * expected)))
 
 # %% [markdown] slide="slide"
 # ## Third question: can she prove it?
 #
-# The three runs agree, and that is real evidence. But a bar of 90° means that nothing is proved. $\kappa$ looks only at her own valley, and "no twin"
-# only at exact fits. Far away there might be another valley that is *almost* as deep, and holds the truth. To exclude every such valley at once is
-# the job of the NSP, so she needs a design that has it.
+# The three runs agree, and each comes with a 95% confidence interval. That is real evidence, and it is what most papers report. But those intervals are
+# *estimated*. They come from the steepness of her own valley, and from a search for other valleys that found none. A search can miss one that is *almost*
+# as deep, and holds the truth. So the proven bars are still 90°, which means that nothing is proved.
+#
+# One way to exclude every such valley at once is a design that has the NSP. That is enough for a proof, though it is not the only way to one.
 #
 # **Predict.** Her three layers make 27 indices. How many slots do the dilations 1, 2, 4 reach?
 
@@ -256,43 +258,46 @@ print(f"noise alone would leave a misfit of about {expected:.1f}")
 refits = {}
 for repair in report.repairs:
     refits[repair.kind] = fit = dr.recover(repair.net, family=repair.family, inputs=u, outputs=y)
-    stage, bar = fit.h[2][::-1] / fit.h[2][-1], np.degrees(fit.angles(confidence=0.95)[2])
     print(
-        f"\n{repair.description}\n  misfit {fit.residual:.1f}, first stage {stage.round(2)}, bar {bar:.1f}°"
+        f"\n{repair.description}\n  misfit {fit.residual:.1f}, passes the test of fit: {fit.fits}"
     )
+    print(f"  first stage {(fit.h[2][::-1] / fit.h[2][-1]).round(2)}")
 
 # %% [markdown] slide="slide"
-# Both come with a bar, and they tell different stories. The misfit shows which to believe.
+# The two designs tell different stories, and the misfit shows which to believe. `fit.fits` makes that comparison as a statistical test: can noise alone
+# explain what is left over?
 #
-# With wider dilations the misfit is far above the noise. **That design cannot imitate the unit, so its bar is void:** every bar assumes that the truth is a
+# With wider dilations it cannot. **That design cannot imitate the unit, so its guarantee is void:** every bar assumes that the truth is a
 # network of the design. Indeed its first stage has a large third weight, which the unit does not have. Wider dilations are a repair for someone who
 # *builds* a system, and not for someone who measures one.
 #
-# With two taps dropped, the misfit is at the level of the noise. The data give her no reason to doubt this design.
+# With two taps dropped, the fit passes the test. The data give her no reason to doubt this design.
 
 # %% [markdown] slide="slide"
 # ## The decision
 #
-# Is the echo surely upside down? The first stage is a line in the plane of its two weights, and the bar says how far that line can turn.
+# Is the echo surely upside down? The first stage is a line in the plane of its two weights, and the proven bar says how far that line can turn. The bar
+# needs a bound $\delta$ on the noise. She allows 10% more than she expects, which white noise of 512 samples exceeds less than once in a thousand times.
 
 # %%
 final = refits["taps"]
-angle, bar = np.arctan(final.h[2][0] / final.h[2][1]), final.angles(confidence=0.95)[2]
-print(
-    f"the echo is between {np.tan(angle - bar):.2f} and {np.tan(angle + bar):.2f} times the sound"
-)
+angle, bar = np.arctan(final.h[2][0] / final.h[2][1]), final.angles(1.1 * expected)[2]
+print(f"proven: the echo is between {np.tan(angle - bar):.2f} and {np.tan(angle + bar):.2f}")
 final
+
+# %% [markdown]
+# The table's estimated interval for the same echo is much narrower. The proof allows for the worst noise of that size, and the estimate only for likely noise.
 
 # %% [markdown] slide="slide"
 # So she may publish, and this is what she can honestly write:
 #
 # > We model the unit by three stages, with the taps $\{0, 1\}$, $\{0, 2\}$ and $\{0, 4, 8\}$, in that order. This model fits new recordings down to the level of the noise.
-# > If the unit has this form, and the noise is white and Gaussian, then at 95% confidence its first stage inverts its echo. A model with three taps in
+# > If the unit has this form, and the noise is no more than 10% above the level that we measured, then its first stage inverts its echo. A model with three taps in
 # > every stage gave the same first stage in repeated runs.
 #
 # Notice the "if". A good fit supports the design, but cannot prove it. And no recording can show which stage comes *first*, because
-# convolutions commute: the data identify a stage by its taps, and its place is her own knowledge. Had no repair fitted, she would have had to report her agreeing runs
-# as evidence, and no more.
+# convolutions commute: the data identify a stage by its taps, and its place is her own knowledge. Had no repair fitted, she would have reported her estimated
+# intervals, as most papers do, and claimed no proof.
 
 # %% [markdown] slide="slide"
 # ## Your turn
@@ -313,7 +318,7 @@ my_report
 # | A repair to try | `my_report.repairs[0].net`, with its `.family` |
 # | A case to pass on | `dr.save_network("case.json", mine)`, which the playground opens |
 #
-# A fit always returns *some* kernels, so read its `.reason` before you believe them. It notices a matrix that was saved transposed, for one.
+# A fit always returns *some* kernels, so read its `.reason` before you believe them. It notices an output that is one sample late, for one.
 
 # %% [markdown] slide="skip"
 # ## Optional: what the local answer proves
@@ -384,16 +389,16 @@ print(dr.report(wide, h=before).local)
 
 # %% [markdown] slide="skip"
 # That makes four invisible directions, of which only the diagonal two are rescalings. So in a linear stack with full connections, a single hidden channel has no
-# meaning of its own. Only sparse wiring, such as a tree's, rules the mixing out.
+# meaning of its own. Sparse wiring, such as a tree's, rules the mixing out, and so can giving the channels different taps.
 
 # %% [markdown] slide="slide"
 # ## Recap
 #
 # | Ask | If the answer is bad | If it is good |
 # |:--|:--|:--|
-# | Does the model fit, down to the noise? | Nothing else can be trusted, bars included | Go on |
+# | Does the model pass the test of fit? | Nothing else can be trusted, bars included | Go on |
 # | Have my weights a twin? | Interpret only the product | Exact data would determine the layers |
-# | Is $\kappa$ modest? | Noise swamps the layers | A nearby truth is close. This is evidence |
+# | Is $\kappa$ modest? | Noise swamps the layers | The estimated intervals are narrow. This is evidence |
 # | Has the design the NSP? | Try a repair, and check its fit | Each kernel has a proven bar, if the inputs are rich enough |
 #
 # All of this concerns *linear* networks. It says nothing about a network with non-linear steps between its layers.

@@ -352,22 +352,40 @@ print("bars in degrees:", np.degrees(result.angles(delta)).round(2))
 #
 # The ratio of the hidden part to the seen part has a known law, whatever the size of the noise
 # (classical: its square, times $252/4$, follows Fisher's $F$ distribution). Allow for the value that is
-# exceeded one time in twenty, and the bars hold with 95% **confidence**: in at least 95% of such
-# experiments, every true kernel is within its bar. A result shows these bars by itself.
+# exceeded one time in twenty. That gives a $\delta$ from the data alone, and its bars hold with 95%
+# **confidence**: in at least 95% of such experiments, every true kernel is within its bar.
+
+# %% slide="fragment"
+from scipy.stats import f as fisher
+
+likely_delta = eta_0 * np.sqrt(1 + fisher.ppf(0.95, 4, 252) * 4 / 252)
+print("bars at 95% confidence:", np.degrees(result.angles(likely_delta)).round(1))
+
+# %% [markdown] slide="slide"
+# From four noisy recordings and nothing else, we can say: **replace layer 1, and keep layer 0.**
+#
+# An engineer would rather have the echoes themselves, each with its error. Shown by itself, a result
+# gives those. It first tests whether noise can explain the residual. Then it scales each kernel to a
+# largest weight of 1, and puts a 95% confidence interval on the other weight.
 
 # %% slide="slide"
 result
 
 # %% [markdown]
-# The orange bands show how far each weight can move while the kernel stays within its bar. (Both
-# kernels came out negative, which is only a rescaling by $-1$.) From four noisy recordings and nothing else, we can say: **replace layer 1, and keep layer 0.**
+# Layer 0 has an echo half as loud as its sound, as a healthy stage should. In layer 1 the *echo* is the
+# largest weight, and the sound is a third of it.
+#
+# These intervals are of another kind than our bars. They are **estimated**, by the classical method of
+# least squares: treat the outputs as linear in the weights near the best fit, and ask how far the noise
+# could move that fit. This is an approximation, and not a proof. In return it is tighter, and it does
+# not need a design without collisions.
 
 # %% [markdown] slide="slide"
 # ## Watch the cones close
 #
 # The bar holds at every epoch, not only at the last. The widget trains both designs side by side.
 # Each disc is the plane of a kernel's two weights. The dashed lines are the true kernels, the numbered
-# lines are the estimates, and the green cone round an estimate is its bar, at 95% confidence.
+# lines are the estimates, and the green cone round an estimate is its proven bar, at 95% confidence.
 #
 # **Predict.** As training goes on, can a true kernel fall outside its cone? And will the crowded
 # design earn a cone if its estimate happens to be right?
@@ -398,9 +416,9 @@ dr.certify(monitor, tone_runs["seed 1"][0][-1], inputs=tone, outputs=y_tone)
 
 # %% [markdown]
 # Again there is one loss and two answers, and this time both are wrong. (A real tone counts as two
-# frequencies, one turning each way.) The cure is different too. A collision needs another design.
-# $\sigma = 0$ needs other inputs, with at least as many frequencies as there are slots, and at least
-# as many output values.
+# frequencies, one turning each way.) The cure is different too. No input can tell twins
+# apart, but $\sigma = 0$ is cured by other inputs: they need at least as many frequencies as there are
+# slots, and at least as many output values.
 #
 # "No bar" means that nothing is proven. It does not mean that the estimate is wrong.
 
@@ -436,14 +454,15 @@ exercises.check("impostor", impostor)
 # %% slide="slide"
 tree = dr.haar_tree(64, depth=2)
 weights = tree.parameters([[1, 1], [1, -1], [1, 1], [0.02, -0.02], [1]])  # a, d, aa, ad, d_
-rng = np.random.default_rng(3)
+rng = np.random.default_rng(4)
 starts = rng.integers(192, size=(20, 3, 1))  # 20 pairs, 3 leaves
 signals = u.ravel()[starts + np.arange(64)]
 clean = np.array([tree.apply(weights, pair) for pair in signals])
 dr.recover(tree, inputs=signals, outputs=clean + 0.05 * rng.normal(size=clean.shape))
 
 # %% [markdown]
-# Only the faint kernel is in doubt. The edge `a` is safe, because the loud path from `aa` passes through
+# The table gives estimated intervals, and they tell the same story as the formula. Only the faint
+# kernel is in doubt. The edge `a` is safe, because the loud path from `aa` passes through
 # it too. A single bound for the whole tree would have had to be as wide as the worst kernel's.
 
 # %% [markdown] slide="skip"
@@ -511,7 +530,9 @@ for epoch in (0, 30, 100, 1500):
 #   $\sin\theta \le (\delta + \eta)/(\sigma W)$, whatever trained it.
 # - Noise that no network could have made does not count, and it tells us how much does.
 # - A bar needs three things: **taps** that do not collide, **inputs** with $\sigma > 0$, and enough
-#   **signal** through the kernel. It also assumes that the truth is a network of this design.
+#   **signal** through the kernel. It also assumes that the truth is a network of this design, and that
+#   the signals wrap round. (On a recording that does not, the package leaves out the samples at the
+#   borders.) Our 95% needed white noise as well.
 #
 # For your own weights: `dr.certify(net, h, inputs=u, outputs=y)`.
 

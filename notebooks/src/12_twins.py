@@ -415,7 +415,7 @@ dr.report(stack, h=h)
 #   to 89.
 # - Dilations tie roots together, and siblings pin their parent. So three taps at dilations 1, 2, 4 almost
 #   never have a twin, and the db2 tree has none, although both fail the NSP.
-# - "No twin" is about exact data, and $\kappa$ is about nearby weights. Only the NSP gave an error bar.
+# - "No twin" is about exact data, and $\kappa$ is about nearby weights. Only the NSP gave a proven error bar.
 #
 # For your own weights: `dr.twins(net, h)`. If they are in PyTorch, `net, h = dr.from_torch(n, model)`.
 

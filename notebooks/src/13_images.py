@@ -130,7 +130,7 @@ draw.photographs(
 # We try two pairs, and add the same noise to each output. One has the photograph's seven parts as its
 # inputs. The other has seven images of white noise, which are just as loud in total.
 #
-# **Predict.** Which pair will give the better error bars?
+# **Predict.** Which pair will give the better error bars? We ask for the estimated ones, at 95% confidence.
 
 # %% slide="slide"
 rng = np.random.default_rng(13)
@@ -289,7 +289,7 @@ overlapping = dr.conv_chain((32, 32), DESIGNS["1, 2, 3, 4"])
 dr.twins(overlapping, fits["ripple"]["1, 2, 3, 4"].h)
 
 # %% [markdown] slide="slide"
-# Nothing is known. The layers may be unique, but we have no proof. What we can check is that the filter
+# The question is left open. The layers may be unique, but we have no proof. What we can check is that the filter
 # does its job. The ripple picks out edges that slant as its stripes do. Here is the photograph, less its mean
 # brightness, filtered by the atom itself and by two of the cheap networks.
 

@@ -17,7 +17,7 @@ from deeprecover_nb.figures.style import Picture
 from deeprecover_nb.widgets import Playground
 from deeprecover_nb.widgets.base import row
 from deeprecover_nb.widgets.start import NoisyFits
-from deeprecover_nb.widgets.training import NOISE, TrainingCones, descend, signals
+from deeprecover_nb.widgets.training import NOISE, TrainingCones, descend, likely_delta, signals
 
 Picture.resolution = 180
 taps = {"spread": [[0, 1], [0, 2]], "crowded": [[0, 1], [0, 1]]}
@@ -358,7 +358,7 @@ TrainingCones()
 
 # %%
 fit = dr.certify(dr.conv_chain(64, taps["spread"]), estimate, inputs=u, outputs=y)
-bars = np.degrees(fit.angles(confidence=0.95))
+bars = np.degrees(fit.angles(likely_delta("spread", "heartbeat", y)))
 turns = np.arctan2(*estimate.T) - np.arctan2(2, 1)
 angles = np.degrees(np.arcsin(np.abs(np.sin(turns))))
 lines = [

@@ -146,11 +146,11 @@ def test_where_channels_mix_only_spans_and_gains_survive():
 
     def normal(h):  # to the plane of the two kernels
         cross = np.cross(*h[0].reshape(2, 3))
-        return cross[0] / cross[2]
+        return cross[2] / cross[0]
 
     for quantity in gain, normal:
         ((low, high),) = fit.intervals(quantity, 0.999)
-        assert low < quantity(truth) < high < low + 0.3 * abs(low)
+        assert low < quantity(truth) < high < low + 0.25
 
 
 def test_a_wide_stack_is_fitted_through_its_short_response():

@@ -185,3 +185,13 @@ def test_certify_keeps_given_weights_that_its_own_search_misses(monkeypatch):
     noisy = net.impulse_responses(h) + 0.01 * np.random.default_rng(12).normal(size=32)
     monkeypatch.setattr("deeprecover_nb.recovery.descent.fit", lambda *_: np.tile(np.eye(5)[0], 2))
     assert dr.certify(net, h, family=dr.sparse_supports(net, 2), responses=noisy).fits
+
+
+@pytest.mark.parametrize(("taps", "tested"), [(3000, True), (4000, False)])
+def test_weights_that_are_too_many_to_fit_can_still_be_certified(taps, tested):
+    rng, net = np.random.default_rng(13), dr.conv_chain(8192, [range(taps)] * 2)
+    h = rng.normal(size=(2, taps))
+    fit = dr.certify(net, h, responses=np.pad(np.convolve(*h), (0, 8193 - 2 * taps)))
+    assert fit.fits
+    assert "Too large" in str(fit)
+    assert ("Nothing could be tested" in fit.reason) != tested
