@@ -17,7 +17,7 @@ from .._checks import TooLargeError
 from .._display import track
 from .._scaling import ldexp, norm
 from .._types import Array, Layers, Mask
-from ..networks.base import Network
+from ..networks.base import Network, refuse_large_jacobian
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
 from ..networks.loss import Loss
@@ -59,7 +59,9 @@ def _descended(
     net: Network, data: Data, support: Mask, sparsity: int | None, free: bool, progress: bool | None
 ) -> Layers:
     """Start from what the responses show, and search further unless only noise is left."""
-    loss, (each, spare), x = data.loss(net, support), data.noise(net, support), None
+    loss, x = data.loss(net, support), None
+    refuse_large_jacobian(len(loss.target), support)
+    each, spare = data.noise(net, support)
     if not loss.length:
         return loss.layers(np.zeros(support.sum()))
     noise, enough = each * math.sqrt(len(loss.target)), 1e-13 * loss.length

@@ -120,21 +120,25 @@ class Region:
             points = self._tries(slopes(loss, height, self.x, axes), q)
         else:
             points = np.outer(np.linspace(0, math.sqrt(q), 9), direction)
-        points = np.vstack([points, points / 4])
+        points = np.vstack([points, points / 4, points / 64])
         points = points[rooms(points) >= 0]
         heights = np.array([height(x) for x in self.x + points @ axes])
         if not np.isfinite(heights).all():
             return math.inf
         if not (unit := float(np.abs(heights).max())):
             return 0.0
+
+        def depth(t: Array) -> float:
+            return -height(self.x + t @ axes) / unit
+
         inside: Any = {"type": "ineq", "fun": lambda t: rooms(t[None]), "jac": room_slopes}
-        options: Any = {"ftol": 1e-4, "maxiter": 100, "eps": 1e-5}
+        start: Array = points[heights.argmax()]
         found = minimize(
-            lambda t: -height(self.x + t @ axes) / unit,
-            points[heights.argmax()],
+            depth,
+            start,
             method="SLSQP",
             constraints=inside,
-            options=options,
+            options={"ftol": 1e-4, "maxiter": 100, "eps": 1e-5},
         )
         # A ratio whose denominator passes through zero shows as a climb that does not end, ends
         # absurdly high, or jumps the pole and ends lower than it began.

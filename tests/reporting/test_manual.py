@@ -23,7 +23,6 @@ def test_the_file_is_the_spread_network(tmp_path):
     assert saved.net.impulse_responses(saved.h).tolist() == [[2, 1, 6, 3]]
 
 
-def test_the_example_of_a_fit_has_small_bars():
-    scope = {}
-    exec(block("python", "fitting.md"), scope)
-    assert 0 < scope["fit"].angles(confidence=0.95).max() < 0.01
+def test_the_example_of_a_fit_prints_what_the_page_shows(capsys):
+    exec(block("python", "fitting.md"), {})
+    assert capsys.readouterr().out.startswith(block("text", "fitting.md"))

@@ -20,7 +20,7 @@ _GUIDES = [f"docs/{path.stem}" for path in sorted(ROOT.glob("docs/*.md"))]
 _CONTENTS = {
     "Lessons": ["notebooks/*"],
     "Guides": [guide for guide in _GUIDES if guide != _INSTRUCTORS],
-    "Reference": ["tools/book/api", "CONTRIBUTING"],
+    "Reference": ["tools/book/api", "CHANGELOG", "CONTRIBUTING"],
 }
 _APART = """\
 ---
