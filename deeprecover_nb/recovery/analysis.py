@@ -106,10 +106,14 @@ class Analysis:
         if not self._explains(x, error):
             x, error = self.minima[0].x, self.minima[0].error
         # With coloured noise, plain least squares and the weighted fit are both right.
-        if self.eta <= 1.0001 * data.eta(self.weights(x)) + EXACT * (data.loudness or data.size):
+        best = data.eta(self.weights(x))
+        allowed = math.hypot(
+            best / math.sqrt(max(data.count, 1)), EXACT * (data.loudness or data.size)
+        )
+        if self.eta <= math.hypot(best, allowed):
             return True
         if self._own is None:  # on another support, so only the plain residuals can be compared
-            excess = (self.eta**2 - data.eta(self.weights(x)) ** 2) / data.scale**2
+            excess = (self.eta**2 - best**2) / data.scale**2
         else:
             excess = loss.error(self._own) ** 2 - error**2
         dof = self.evidence.dof or len(loss.target) - self._rank
