@@ -25,10 +25,10 @@ _MOST = 4  # ratios of each kernel
 
 
 class Trial(NamedTuple):
-    """For each quantity: whether it is covered, and the nearest interval's centre and width."""
+    """For each quantity: whether the nearest interval covers, the solutions in it, and its width."""
 
     covered: list[bool]
-    errors: list[float]
+    values: list[list[float]]
     widths: list[float]
     angles: bool
     solutions: int
@@ -54,19 +54,19 @@ def judge(experiment: Experiment) -> Trial | None:
             for edge, kernel in enumerate(kernels(truth))
             for i in np.argsort(-np.abs(kernel), kind="stable")[1 : _MOST + 1]
         )
-    covered, errors, widths = [], [], []
+    covered, values, widths = [], [], []
     for quantity in quantities:
         true, found = quantity(truth), fit.intervals(quantity)
         low, high = min(found, key=lambda ends: max(ends[0] - true, true - ends[1]))
         covered.append(low <= true <= high)
-        errors.append(min((quantity(h) - true for h in fit.solutions), key=abs))
+        values.append([value for value in map(quantity, fit.solutions) if low <= value <= high])
         widths.append(high - low)
     cosines = [
         abs(a @ b) / np.linalg.norm(a) / np.linalg.norm(b)
         for a, b in zip(kernels(truth), kernels(fit.h), strict=True)
     ]
     angles = bool((np.cos(fit.angles(confidence=0.95)) <= np.add(cosines, 1e-15)).all())
-    return Trial(covered, errors, widths, angles, len(fit.solutions))
+    return Trial(covered, values, widths, angles, len(fit.solutions))
 
 
 def row(trials: int, name: str) -> str:
@@ -75,14 +75,15 @@ def row(trials: int, name: str) -> str:
     kept = [t for t in (judge((RIGHT | WRONG)[name](rng)) for _ in range(trials)) if t]
     cells = [name, f"{100 - 100 * len(kept) / trials:.1f}"]
     if kept:
-        covered, errors, widths = (np.array([t[i] for t in kept]) for i in range(3))
-        finite = widths < math.inf
-        spread = 2 * np.quantile(np.abs(errors), 0.95, axis=0)
+        covered, widths = np.array([t.covered for t in kept]), np.array([t.widths for t in kept])
+        finite, by_quantity = widths < math.inf, zip(*(t.values for t in kept), strict=True)
+        spread = [np.ptp(np.quantile(np.concatenate(v), [0.025, 0.975])) for v in by_quantity]
+        comparable = "random" not in name and len(kept) > trials / 10
         cells += [
             f"{100 * (~finite).mean():.1f}",
             f"{100 * covered[finite].mean():.1f}" if finite.any() else "",
             f"{100 * np.mean([t.angles for t in kept]):.1f}",
-            "" if "random" in name else f"{np.mean(np.median(widths, axis=0) / spread):.2f}",
+            f"{np.mean(np.median(widths, axis=0) / spread):.2f}" if comparable else "",
             f"{np.mean([t.solutions for t in kept]):.1f}",
         ]
     return f"| {' | '.join(cells + [''] * (7 - len(cells)))} |"

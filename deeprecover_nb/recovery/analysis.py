@@ -22,15 +22,18 @@ from ..networks.convolutional import ConvNetwork
 from ..networks.slots import Slots
 from ..stability.convolutional.collisions import collision_in_box
 from ..stability.minima import FINE, MAX_ENTRIES, Landscape, Minimum, refuse_large
+from ..stability.twins.answer import twins
 from ..tensors.distance import balance
 from .certificate import Certificate, strengths
 from .diagnosis import Mismatch, diagnose
 from .evidence import Evidence, weigh
 from .fitting import Fit, best_fit
 from .noise import EXACT, chance_of_ratio
+from .recordings import Recordings
 from .region import Quantity
 
 _REJECTED = 0.004  # for each of three tests, so that one right model in a hundred is rejected
+_DOUBTFUL = 0.1  # below this chance, rounding is not taken for random
 _RIVAL = 2e-4  # a minimum is a solution unless it is 1,000 times less likely than the best
 _ALONE = math.radians(20)  # if the weights are proven to lie so near, no other minimum is sought
 
@@ -67,6 +70,14 @@ class Analysis:
             return replace(found, sigma=max(found.sigma, error / math.sqrt(values)))
         if error <= EXACT * found.loss.length and error > found.sigma * math.sqrt(values):
             return replace(found, sigma=error)  # weights or arithmetic in float32
+        data = self.data
+        if isinstance(data, Recordings) and data.may_be_rounded(
+            data.misfit(data.error(data.net, self.fit.h))
+        ):  # rounding acts like noise on most inputs, but not on a step or a periodic one
+            spare, noise = max(values - self._most_rank, 1), found.dof * found.sigma**2
+            chance = chance_of_ratio(error**2, spare, noise, found.dof)
+            if min(chance, found.chance) < _DOUBTFUL:
+                return weigh(data, data.net, self.fit, rounded=True)
         return found
 
     @cached_property
@@ -171,10 +182,13 @@ class Analysis:
         """Of the Jacobian. That of a large network is taken to lose only its rescalings."""
         with suppress(TooLargeError):
             return self.landscape.gauge.rank
-        nodes = self.net.depth - 1
+        return min(len(self.evidence.loss.target), self._most_rank)
+
+    @property
+    def _most_rank(self) -> int:
         if isinstance(self.net, ConvNetwork):
-            nodes = sum(map(len, self.net.levels[1:-1]))
-        return min(len(self.evidence.loss.target), len(self._start) - nodes)
+            return len(self._start) - sum(map(len, self.net.levels[1:-1]))
+        return len(self._start) - self.net.depth + 1
 
     # Between the fit's weights and the user's
 
@@ -239,6 +253,15 @@ class Analysis:
         seeds = [x] if self._own is None or not self.given else [self._own, x]
         scene.search(seeds, lambda least: math.sqrt(least**2 + margin))
         return scene.minima or [scene.minimum(x, error)]
+
+    @cached_property
+    def elsewhere(self) -> list[Layers]:
+        """Twins of the best solution on other supports of the family, where they can be sought."""
+        family, off = self.family, ~self.fit.support
+        if not isinstance(self.net, ConvNetwork) or not (family.sparsity or len(family.masks) > 1):
+            return []
+        examples = twins(self.net, self.weights(self.minima[0].x), family).examples
+        return [h for h in examples if np.concatenate(h)[off].any()]
 
     def _is_alone(self, x: Array, distance: float) -> bool:
         """Whether all weights with outputs so near those of x are proven to lie near x.

@@ -57,7 +57,7 @@ class Border(NamedTuple):
         """The part of a window in which no delay leaves the input. It may be empty."""
         parts = []
         for (low, high), n, part in zip(self.delays, self.shape, window, strict=True):
-            start = min(high + -high % part.step, n)
+            start = max(part.start, min(high + -high % part.step, n))
             parts.append(slice(start, max(start, min(part.stop, n + low)), part.step))
         return tuple(parts)
 
@@ -130,6 +130,6 @@ def disagree(squares: Array, inner: Mask, each: float, along: float, colour: flo
 def left_out(dropped: int, total: int, what: str) -> str:
     """Tell the user."""
     return (
-        f"The data are not circular, so the {dropped:,} of {total:,} {what} that depend on input "
-        "from beyond the borders were left out."
+        f"The data are not circular, so the {what} that depend on input from beyond the borders "
+        f"were left out: {dropped:,} of {total:,}."
     )

@@ -18,7 +18,6 @@ from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
 from ..networks.structured import StructuredNetwork
 from ..stability.bounds import tensor_error, theorem5, to_distance
-from ..stability.convolutional.collisions import explain
 from ..stability.convolutional.engine import ConvEngine
 from ..stability.verdicts import engine_for
 from .data import Data, Parts
@@ -83,8 +82,9 @@ class Certificate:
             proven = "If the noise has norm at most δ, .angles(δ) gives proven error bounds."
             return f"{proven} {shortfall}".strip()
         return (
-            "A kernel is zero, or nodes can be rescaled one by one, so only the products of "
-            "weights along paths have a proven error bound: see .tensor_bound(δ)."
+            "The product of the weights along each path has a proven error bound: see "
+            ".tensor_bound(δ). The layers have none, because a kernel is zero, or because each "
+            "hidden unit can trade its gain with the next layer."
         )
 
     def _angles(self, hidden: float) -> Array:
@@ -139,8 +139,8 @@ class Certificate:
         cause = ""
         try:
             if isinstance(self.net, ConvNetwork):
-                if collision := ConvEngine(self.net, self.family).collision:
-                    return math.inf, f"Products of weights collide: {explain(self.net, collision)}."
+                if ConvEngine(self.net, self.family).collision:
+                    return math.inf, "Products of weights collide: two land on the same delay."
                 for _, sigma in self.data.views():
                     return -log2(sigma), ""
         except TooLargeError as error:
@@ -154,7 +154,7 @@ class Certificate:
                 cause = str(error)
             if not cause:
                 return gain, ""
-        cause = cause.replace("The NSP", "The per-path NSP") if per_path else cause
+        cause = cause.replace("The NSP", "The per-path null space property") if per_path else cause
         return math.inf, f"{cause} {self.data.shortfall()}".strip() or "No support has a path."
 
 

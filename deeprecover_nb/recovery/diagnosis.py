@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from .._display import counted
+from .._random import generator
 from .._types import Array, Integers, Mask
 from ..networks.convolutional import ConvNetwork
+from ..networks.loss import Loss
 from ..networks.shifts import Shifts, as_point
-from .data import Data, reach
+from .data import Data
 from .evidence import Evidence
 from .free import FreeFit, widened
 from .noise import EXACT
 from .recordings import Recordings
 
 _CLEAR = 4.5  # standard errors, from which an entry of the free response is believed
-_EXPLAINED = 0.02  # the share of the stray response that an explanation may leave
+_EXPLAINED = 0.05  # the share of the lack of fit that an explanation may leave
 _MOST = 1024  # delays to fit freely, and entries or shifts to examine
+_SMALL, _STARTS = 2**15, 8  # entries of a Jacobian, up to which so many starts judge a shift
 _TOO_SHORT = (
     "The data are not circular, and they are so short that every output sample depends on input "
     "from beyond the borders. Use recordings that are longer than the network's reach."
@@ -37,100 +41,191 @@ class Mismatch(NamedTuple):
     noise: float
 
 
+class _Move(NamedTuple):
+    """The network's response, reversed in time if `mirrored`, and then delayed by a shift."""
+
+    mirrored: bool
+    shift: int
+
+
 def diagnose(data: Data, support: Mask, evidence: Evidence) -> Mismatch:
     """Describe data that reject the network."""
-    net, noise = data.net, evidence.sigma * math.sqrt(data.count) * data.scale
+    net, sigma = data.net, evidence.sigma
     if data.too_short:
         return Mismatch(_TOO_SHORT, 0.0)
     if not isinstance(net, ConvNetwork):
         cause = "No weights that were found can make this matrix. Check the layers and the axes."
-        return Mismatch(cause, data.outside or noise)
+        return Mismatch(cause, data.outside or sigma * math.sqrt(data.count))
     if isinstance(data, Recordings):
-        slots = data.columns[data.slots.filled(support)]
-        return _of_recordings(data, slots, evidence.echo)
-    values, slots = data.target.ravel(), np.flatnonzero(reach(net, support))
-    sigma = evidence.sigma
+        return _of_recordings(data, support, evidence)
+    values, forward = data.target.ravel(), net.forward(support)
     # The test may have measured the noise between the slots, where a stray response inflates it.
     if data.outside > EXACT * data.size:
         sigma = data.outside / data.scale / math.sqrt(data.count - len(values))
-    elif len(slots) < len(values):
-        rest = np.abs(np.delete(values[: 2**20], slots[slots < 2**20]))
-        sigma = min(sigma, float(np.quantile(rest, 0.25)) / 0.319)  # a Gaussian's quartile
+    elif len(rest := np.delete(values[: 2**20], forward.numbers[forward.numbers < 2**20])):
+        sigma = min(sigma, float(np.quantile(np.abs(rest), 0.25)) / 0.319)  # a Gaussian's quartile
     clear = np.flatnonzero(np.abs(values) > _CLEAR * sigma + 1e-9 * np.abs(values).max())
-    cause = _describe(net, net.shifts, slots, clear, values[clear])
-    return Mismatch(cause, sigma * math.sqrt(data.count) * data.scale)
+    loss = Loss(forward, support, values)
+    free = _Response(net, net.shifts, forward.numbers, loss, None, clear, values[clear], sigma)
+    return Mismatch(free.describe(), sigma * math.sqrt(data.count) * data.scale)
 
 
-def _of_recordings(data: Recordings, slots: Integers, echo: int) -> Mismatch:
-    """Fit as many delays as the data allow: round the slots, their mirror image, and the echo."""
+def _of_recordings(data: Recordings, support: Mask, evidence: Evidence) -> Mismatch:
+    """Fit as many delays as the data allow: round the slots, their mirror image, and an echo."""
     from scipy.linalg import solve_triangular
 
-    design, shifts = data.design, data.design.shifts
+    design, shifts, slots = (
+        data.design,
+        data.design.shifts,
+        data.columns[data.slots.filled(support)],
+    )
     route, shift = np.divmod(slots, shifts.size)
-    radius = 2 + int(np.ptp(shifts.signed(shift), axis=0).max(initial=0))
-    mirrored, columns = route * shifts.size + shifts.negate(shift), np.union1d(slots, [echo])
-    echoes = np.union1d(route, [echo // shifts.size]) * shifts.size + echo % shifts.size
-    room = max(len(columns), min(_MOST, design.count // 3))
-    for centres, width in [(slots, 2), (mirrored, 0), (echoes, 2), (echoes, radius), (slots, 8)]:
+    wanted = [(slots, 2), (route * shifts.size + shifts.negate(shift), 0)]
+    if evidence.chance < 0.01:
+        echoes = np.append(route, evidence.echo // shifts.size) * shifts.size
+        echoes, span = echoes + evidence.echo % shifts.size, np.ptp(shifts.signed(shift), axis=0)
+        wanted += [(echoes[-1:], 0), (echoes, 2), (echoes, 2 + int(span.max(initial=0)))]
+    columns, room = np.sort(slots), max(len(slots) + 1, min(_MOST, design.count // 3))
+    for centres, width in [*wanted, (slots, 8)]:
         if (2 * width + 1) ** len(shifts.shape) <= _MOST:
-            more = np.union1d(columns, widened(design, centres, width))
+            more = np.union1d(columns, widened(design, np.unique(centres), width))
             columns = more if len(more) <= room else columns
-    plain = FreeFit.of(design, columns, np.zeros(len(columns)))
+    # The further delays reach further round the border.
+    delays = shifts.signed(columns % shifts.size).T
+    reach = [(min(int(axis.min()), 0), max(int(axis.max()), 0)) for axis in delays]
+    whole = replace(design, centred=True)
+    inner = replace(whole, window=data.border._replace(delays=reach).interior(design.window))
+    inner = inner if inner.count >= 3 * len(columns) else whole
+    plain = FreeFit.of(inner, columns, np.zeros(len(columns)))
+    noise = plain.error * math.sqrt(whole.count / inner.count)
     free = plain.whitened(data.loudness)
-    inverse = solve_triangular(free.factor[:, free.pivots], np.eye(len(free.pivots)))
-    values, errors = free.values[free.pivots], free.sigma * np.linalg.norm(inverse, axis=1)
-    clear = np.abs(values) > _CLEAR * errors + 1e-6 * np.abs(values).max(initial=0)
     if len(free.pivots) < len(columns):  # other responses fit as well, so this one shows nothing
         cause = "The inputs excite too few frequencies to show where the difference lies."
-    else:
-        cause = _describe(data.net, shifts, slots, columns[free.pivots][clear], values[clear])
-    return Mismatch(cause, plain.error)
+        return Mismatch(cause, noise)
+    inverse = solve_triangular(free.factor[:, free.pivots], np.eye(len(columns)))
+    errors = free.sigma * np.linalg.norm(inverse, axis=1)[np.argsort(free.pivots)]
+    clear = np.abs(free.values) > _CLEAR * errors + 1e-6 * np.abs(free.values).max(initial=0)
+    loss = Loss(data.net.forward(support), support, free.factor @ free.values, free.factor)
+    found = columns[clear], free.values[clear]
+    response = _Response(data.net, shifts, slots, loss, columns, *found, free.sigma)
+    return Mismatch(response.describe(), noise)
 
 
-def _describe(
-    net: ConvNetwork, shifts: Shifts, slots: Integers, places: Integers, values: Array
-) -> str:
-    """Explain a response with these values at these places, by the simplest change that does."""
-    largest = np.argsort(-np.abs(values))[:_MOST]
-    (route, shift), values = np.divmod(places[largest], shifts.size), values[largest]
+@dataclass(frozen=True, eq=False)
+class _Response:
+    """A free response, beside the `slots` on which the network's own lies.
 
-    def stray(moved: Integers) -> Array:
-        return np.asarray(values**2 * ~np.isin(route * shifts.size + moved, slots))
+    Attributes
+    ----------
+    loss, columns
+        The distance from it, and the places that its metric covers; None if it is known everywhere.
+    places, values
+        Its entries that stand clear of the noise, which has the size `sigma` in the loss.
+    """
 
-    if not (outside := stray(shift)).any():
-        return _WITHIN
-    # The largest value must land on a slot, which leaves few shifts to try.
-    homes = slots[slots // shifts.size == route[0]] % shifts.size
-    tries = []
-    for mirror, own in enumerate((shift, shifts.negate(shift))):
-        moves = shifts.add(shifts.negate(homes), int(own[0]))
-        lengths = np.abs(shifts.signed(moves)).sum(axis=1)
-        for i in np.argsort(lengths, kind="stable")[: _MOST // 4]:
-            left = stray(shifts.add(own, shifts.negate(moves[i]))).sum() / outside.sum()
-            if left <= _EXPLAINED:
-                tries.append((bool(mirror and lengths[i]), left, lengths[i], mirror, int(moves[i])))
-    if tries:
-        *_, mirror, move = min(tries)
-        return _moved(shifts.signed(np.array(move)), bool(mirror))
+    net: ConvNetwork
+    shifts: Shifts
+    slots: Integers
+    loss: Loss
+    columns: Integers | None
+    places: Integers
+    values: Array
+    sigma: float
 
-    i, leaves = int(outside.argmax()), net.leaves
-    source = f" from “{leaves[route[i] % len(leaves)]}”" if len(leaves) > 1 else ""
-    others = int(np.sum(outside > 0.1 * outside[i])) - 1
-    return (
-        f"There is an echo{source} at delay {as_point(shifts.signed(shift[i]))} that the network "
-        f"cannot make, {abs(values[i] / values[0]):.2g} times the largest value of the response"
-        + (f", and at {counted(others, 'other delay')}." if others else ".")
-    )
-
-
-def _moved(move: Integers, mirrored: bool) -> str:
-    if mirrored:
-        shifted = ", and shifted" if move.any() else ""
-        return (
-            f"The response looks transposed (reversed in time){shifted}, as when a correlation is "
-            "taken for a convolution."
+    def describe(self) -> str:
+        """Name the simplest change that explains it: a shift, a reversal, or an echo."""
+        stray, lack = (
+            self.values**2 * ~np.isin(self.places, self.slots),
+            self._lack(_Move(False, 0)),
         )
-    if len(move) > 1:
-        return f"The output looks shifted by {as_point(move)} pixels."
-    when = "late" if move[0] > 0 else "early"
-    return f"The output looks {counted(abs(int(move[0])), 'sample')} {when}."
+        covering = self._covering(float(stray.sum())) if stray.any() else []
+        # A faint first or last weight hides the exact shift from all but the network itself.
+        nearby = [
+            move for centre in (*covering[:1], _Move(False, 0)) for move in self._round(centre)
+        ]
+        lacks = {move: self._lack(move) for move in dict.fromkeys([*covering[:4], *nearby])}
+        if lack > 0 and (least := min(lacks.values())) < _EXPLAINED * lack:
+            noise = _CLEAR * self.sigma**2
+            tied = [move for move in lacks if lacks[move] <= 1.2 * least + noise]
+            return self._worded(min(tied, key=self._rank), "")
+        if not stray.any() or self._lack(_Move(False, 0), freely=True) < _EXPLAINED * lack:
+            return _WITHIN
+        if covering:
+            return self._worded(covering[0], "about ")
+        i, leaves = int(stray.argmax()), self.net.leaves
+        route, shift = np.divmod(self.places[i], self.shifts.size)
+        source = f" from “{leaves[route % len(leaves)]}”" if len(leaves) > 1 else ""
+        others, size = int(np.sum(stray > 0.1 * stray[i])) - 1, np.abs(self.values)
+        return (
+            f"There is an echo{source} at delay {as_point(self.shifts.signed(shift))} that the "
+            f"network cannot make, {size[i] / size.max():.2g} times the response's largest value"
+            + (f", and at {counted(others, 'other delay')}." if others else ".")
+        )
+
+    def _moved(self, move: _Move) -> Integers:
+        route, shift = np.divmod(self.slots, self.shifts.size)
+        shift = self.shifts.negate(shift) if move.mirrored else shift
+        return np.asarray(route * self.shifts.size + self.shifts.add(shift, move.shift))
+
+    def _rank(self, move: _Move) -> tuple[bool, int, bool]:
+        """The simpler of two moves comes first."""
+        length = int(np.abs(self.shifts.signed(np.array(move.shift))).sum())
+        return move.mirrored and length > 0, length, move.mirrored
+
+    def _covering(self, stray: float) -> list[_Move]:
+        """The moves after which the slots hold nearly all that is clear, the best first."""
+        shifts, order = self.shifts, np.argsort(-np.abs(self.values))[:_MOST]
+        places, squares, left = self.places[order], self.values[order] ** 2, {}
+        route, peak = divmod(int(places[0]), shifts.size)
+        homes = self.slots[self.slots // shifts.size == route] % shifts.size  # of the largest value
+        for mirrored, back in ((False, shifts.negate(homes)), (True, homes)):
+            moves = [_Move(mirrored, shift) for shift in shifts.add(back, peak).tolist()]
+            for move in sorted(moves, key=self._rank)[: _MOST // 4]:
+                left[move] = float(squares @ ~np.isin(places, self._moved(move)))
+        covering = [move for move in left if left[move] <= _EXPLAINED * stray / 2]
+        return sorted(
+            covering, key=lambda move: (self._rank(move)[0], left[move], self._rank(move))
+        )
+
+    def _round(self, move: _Move) -> list[_Move]:
+        """The moves up to two samples away along one axis."""
+        steps = np.multiply.outer([1, -1, 2, -2], np.eye(len(self.shifts.shape), dtype=np.int64))
+        shifts = np.ravel_multi_index(tuple(np.concatenate(steps).T), self.shifts.shape, "wrap")
+        return [move._replace(shift=s) for s in self.shifts.add(shifts, move.shift).tolist()]
+
+    def _lack(self, move: _Move, freely: bool = False) -> float:
+        """The squared distance from the nearest moved network, less what noise accounts for.
+
+        With `freely`, and for a large network, any response on the moved slots counts as one.
+        """
+        loss, moved = self.loss, self._moved(move)
+        if self.columns is None or loss.metric is None:
+            rest = float(self.values**2 @ ~np.isin(self.places, moved))
+            loss = replace(loss, target=loss.target[moved])
+        elif np.isin(moved, self.columns).all():
+            metric = loss.metric[:, np.searchsorted(self.columns, moved)]
+            rest, loss = 0.0, replace(loss, metric=metric)
+        else:
+            return math.inf
+        if not freely and 0 < loss.entries <= _SMALL and loss.length:
+            starts = generator().normal(size=(_STARTS, loss.support.sum()))
+            error = min(error for _, error in loss.minima(map(loss.as_loud, starts), _STARTS))
+        elif loss.metric is not None:
+            best = np.linalg.lstsq(loss.metric, loss.target)[0]
+            error = float(np.linalg.norm(loss.metric @ best - loss.target))
+        else:
+            error = 0.0
+        return rest + max(error**2 - len(loss.target) * self.sigma**2, 0)
+
+    def _worded(self, move: _Move, about: str) -> str:
+        delay = self.shifts.signed(np.array(move.shift))
+        if move.mirrored:
+            shifted = ", and shifted" if move.shift else ""
+            return (
+                f"The response looks transposed (reversed in time){shifted}, as when a correlation "
+                "is taken for a convolution."
+            )
+        if len(delay) > 1:
+            return f"The output looks shifted by {about}{as_point(delay)} pixels."
+        when = "late" if delay[0] > 0 else "early"
+        return f"The output looks {about}{counted(abs(int(delay[0])), 'sample')} {when}."

@@ -78,8 +78,10 @@ class Recovery:
         `h`, they give less weight to the frequencies at which the noise is loud.
         """
         analysis = self._analysis
-        found = [] if analysis.rejected else analysis.minima
-        return tuple(balance(analysis.weights(one.x)) for one in found)
+        if analysis.rejected:
+            return ()
+        found = [*(analysis.weights(one.x) for one in analysis.minima), *analysis.elsewhere]
+        return tuple(map(balance, found))
 
     @cached_property
     def verdicts(self) -> tuple[str, ...]:

@@ -28,6 +28,10 @@ from .recordings import MAX_SLOTS, Recordings
 _SPARE = 10  # values that must be left over before one is spent on an offset
 _DENSE = 2048  # the most slots, or entries of X, whose noise may have a full covariance
 _COLOURED = "The noise is coloured, and the intervals allow for that."
+_ROUNDED = (
+    "The outputs were rounded, and that error follows the input. The intervals allow for its worst "
+    "effect."
+)
 _UNEVEN = "The noise is not equally loud throughout, and the intervals allow for that."
 
 
@@ -56,10 +60,13 @@ class Evidence:
     guards: Array | None = None
 
 
-def weigh(data: Data, model: Network, fit: Fit) -> Evidence:
-    """Reduce the data, for networks on the support of a fit."""
+def weigh(data: Data, model: Network, fit: Fit, rounded: bool = False) -> Evidence:
+    """Reduce the data, for networks on the support of a fit.
+
+    With `rounded`, the error of a recording is taken to be rounding, which is not random.
+    """
     if isinstance(data, Recordings):
-        found = _of_recordings(data, fit)
+        found = _of_recordings(data, fit, rounded)
     elif isinstance(model, ConvNetwork):
         found = _of_responses(data, model, fit.support)
     else:
@@ -68,7 +75,7 @@ def weigh(data: Data, model: Network, fit: Fit) -> Evidence:
     return replace(found, sigma=max(found.sigma, ROUNDING * found.loss.length, 1e-100))
 
 
-def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
+def _of_recordings(data: Recordings, fit: Fit, rounded: bool) -> Evidence:
     """Fit the slots freely, with guard delays round them at which every network gives 0."""
     from scipy.linalg import cholesky, solve_triangular
 
@@ -84,7 +91,8 @@ def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
     places, near = np.searchsorted(columns, data.columns[own]), np.zeros(len(columns))
     near[places] = data.slots.values(np.concatenate(fit.h)[None])[0, own]
     free = FreeFit.of(design, columns, near)
-    exact, free = free.error <= EXACT * data.loudness, free.whitened(data.loudness)
+    exact = rounded or free.error <= EXACT * data.loudness
+    free = free if exact else free.whitened(data.loudness)
     notes = [] if free.design is design else [_COLOURED]
     inner = replace(design, window=data.border.interior(design.window))
     if notes and inner.rows and data.border.belies(free.design, columns, free.values, free.left):
@@ -94,7 +102,9 @@ def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
     factor, dof = free.factor, float(free.dof)
     sigma, echo, chance = free.sigma, 0, 1.0
     if exact:
-        sigma = free.error  # rounding may lie in any direction
+        # Rounding may lie in any direction, and the part that the free fit took up counts too.
+        sigma = data.misfit(data.error(data.net, fit.h)) if rounded else free.error
+        notes += [_ROUNDED] if rounded else []
     elif dof > 0 and len(factor):
         levels = free.channel_levels()
         if bursts := free.noise_follows_signal(levels):
@@ -103,6 +113,7 @@ def _of_recordings(data: Recordings, fit: Fit) -> Evidence:
             factor = solve_triangular(root, factor, lower=True)
         else:
             factor = factor / levels[design.parse(columns)[0]]
+            dof /= len(levels) if np.ptp(levels) else 1
         notes += [_UNEVEN] if bursts or np.ptp(levels) else []
         echo, chance = free.strongest_echo(levels, bursts)
     metric = np.zeros((len(factor), len(own)), order="F")
@@ -184,21 +195,26 @@ def _of_matrix(data: Data, net: StructuredNetwork, support: Mask) -> Evidence:
     elif isinstance(data, GeneralPairs) and (mixer := _between_outputs(data)) is not None:
         metric = np.kron(mixer, np.eye(data.target.shape[1])).astype(float)
         loss, notes = replace(loss, target=metric @ loss.target, metric=metric), (_UNEVEN,)
+        error, dof = error / math.sqrt(len(mixer)), dof // len(mixer)  # of one output
     if error <= EXACT * (data.loudness or data.size):
         return Evidence(loss, error, max(dof, 0))
     return Evidence(loss, error / math.sqrt(max(dof, 1)), max(dof, 0), notes=notes)
 
 
 def _between_outputs(data: GeneralPairs) -> Array | None:
-    """A matrix that makes the outputs' noise white, if Mauchly's test shows that it is not."""
+    """A matrix that makes the outputs' noise white, if a test shows that it is not.
+
+    With many pairs that is Mauchly's test. With few, only the outputs' levels are compared.
+    """
     from scipy.special import chdtrc
 
     rows, noise = len(data.target), data.noise_rows
     pairs = (data.count - data.target.size) // rows
-    if rows < 2 or pairs < 4 * rows or data.target.size > _DENSE:
+    if rows < 2 or data.target.size > _DENSE or data.outside <= EXACT * data.loudness:
         return None
-    if data.outside <= EXACT * data.loudness:
-        return None
+    if pairs < 4 * rows:
+        levels = relative_levels(np.square(noise).sum(axis=0), np.full(rows, float(pairs)))
+        return np.diag(1 / levels) if np.ptp(levels) else None
     values, vectors = np.linalg.eigh(noise.T @ noise)
     values = (values / values.mean()).clip(EXACT**2)
     if chdtrc(rows * (rows + 1) // 2 - 1, -pairs * np.log(values).sum()) > 100 * RARE:

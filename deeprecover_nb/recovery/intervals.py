@@ -11,6 +11,7 @@ import numpy as np
 
 from .._checks import TooLargeError
 from .._random import generator
+from .._scaling import split
 from .._types import Array, Layers
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
@@ -42,7 +43,23 @@ class Estimates(Analysis):
                     swamped = self.regions[0].angle(line, self.level(0.95, line.freedom)) > _SWAMPED
             if swamped:
                 kernels[number] = layers[self.net.layout.spans[number][0]] = Verdict(0)
+        for number in self._in_doubt & {e for e, verdict in kernels.items() if verdict.values}:
+            k = self.net.layout.spans[number][0]
+            kernels[number] = Verdict(kernels[number].values + 1, None, False)
+            if layers[k].values:
+                layers[k] = Verdict(max(layers[k].values, kernels[number].values), None, False)
         return kernels, layers
+
+    @cached_property
+    def _in_doubt(self) -> set[int]:
+        """The kernels whose line a twin on another support changes."""
+        layout, doubts = self.net.layout, set()
+        for h in self.elsewhere:
+            pair = np.concatenate(h), np.concatenate(self.weights(self.minima[0].x))
+            for number in range(len(layout.spans)):
+                own = [split(weights[layout.kernel == number])[0] for weights in pair]
+                doubts |= {number} if np.linalg.matrix_rank(own, rtol=1e-6) > 1 else set()
+        return doubts
 
     def level(self, confidence: float, freedom: int = 1) -> float:
         """The q of a region that holds a quantity with so many dimensions."""
@@ -69,6 +86,8 @@ class Estimates(Analysis):
             if EVERYTHING in found:
                 return [EVERYTHING]
         merged = _merged(found)
+        if not all(any(a <= quantity(h) <= b for a, b in merged) for h in self.elsewhere):
+            return [EVERYTHING]
         # Where the solutions found so far differ, those that were missed may lie anywhere.
         return merged if self.landscape.settled or len(merged) == 1 else [EVERYTHING]
 
@@ -89,7 +108,7 @@ class Estimates(Analysis):
         each = 1 - (1 - confidence) / max(sum(s.freedom > 0 for s in scene.lines.values()), 1)
         for number, line in scene.lines.items():
             kernel = self._scaled * (self.net.layout.kernel == number)
-            if not kernel.any() or kernel[~self.fit.support].any():
+            if number in self._in_doubt or not kernel.any() or kernel[~self.fit.support].any():
                 continue
             if not scene.settled and self.verdicts[0][number].values != 1:
                 continue

@@ -18,6 +18,8 @@ ROUNDING = 1e-10
 
 _ORDER = (12, 2)  # how far an autoregression looks back: on a signal, and on an image
 _VALUES_A_TERM = 10  # the fewest spare values for each of its coefficients
+_FEWEST = 4  # spare values in a channel, from which it can get a noise level of its own
+_UNEQUAL = 0.03  # missing a difference between channels costs more than seeing a false one
 _LEAST_GAIN = 6  # of a coefficient, in χ²; BIC alone would see colour in one short record of ten
 _ENOUGH = 2**16  # values, from which to learn the colour
 
@@ -89,10 +91,10 @@ def relative_levels(squares: Array, dofs: Array) -> Array:
     """The noise of each channel over that of all; 1 unless Bartlett's test shows a difference."""
     from scipy.special import chdtrc
 
-    if len(squares) < 2 or dofs.min() < _VALUES_A_TERM or not squares.any():
+    if len(squares) < 2 or dofs.min() < _FEWEST or not squares.any():
         return np.ones(len(squares))
     ratios = (squares / dofs / (squares.sum() / dofs.sum())).clip(EXACT**2)
-    differ = chdtrc(len(squares) - 1, -dofs @ np.log(ratios)) < 100 * RARE
+    differ = chdtrc(len(squares) - 1, -dofs @ np.log(ratios)) < _UNEQUAL
     return np.sqrt(ratios) if differ else np.ones(len(squares))
 
 

@@ -44,6 +44,9 @@ def read_data(
     if isinstance(net, ConvNetwork):
         return from_recordings(net, family, *_signals(net, u, y))
     assert isinstance(net, StructuredNetwork)
+    if (u.shape[:-1], y.shape[-1:] + u.shape[-1:]) == (y.shape[:-1], net.shape):
+        # Like a Linear layer, this takes any leading axes.
+        u, y = u.reshape(-1, u.shape[-1]), y.reshape(-1, y.shape[-1])
     u, y = _rows(u, "inputs", columns=net.shape[1]), _rows(y, "outputs", rows=net.shape[0])
     return from_pairs(net, *_paired(u, y))
 
@@ -80,6 +83,10 @@ def _outputs(net: ConvNetwork, y: Array, channels: int, sizes: dict[str, int]) -
     """Outputs of the size that a module gives, or else as large as the inputs."""
     shape, refusals = tuple(sizes.values()), []
     own = net.stack.output_shape(shape) if net.stack and channels == net.channels else shape
+    if (stack := net.stack) and net.channels == 1 and y.ndim == 2 + len(shape):
+        last = [out for j, out, _ in stack.kernels if j == net.depth - 1]
+        if len(last) < stack.counts[-1] and y.shape[1] > max(last[0], 1):
+            y = y[:, last[0]]  # the module's other channels are no part of the network
     first = {"channels": channels} if channels > 1 else {}
     for form in (own, shape):
         try:

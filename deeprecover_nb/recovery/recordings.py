@@ -30,6 +30,7 @@ from .noise import RARE, ROUNDING, chance_of_ratio, colour_of
 MAX_SLOTS = 4096
 
 _ADVICE = "Use fewer taps or a subtree, or measure impulse responses and give responses=."
+_COARSEST = 0.03  # of the outputs; a larger residual is not put down to rounding
 _FEW = 50  # with fewer values a slot, the free fit can absorb what is wrong at the border
 
 
@@ -93,6 +94,14 @@ class Recordings(Data):
         values = values + _solve(self.factor, design.pull(columns, design.left(columns, values)))
         left = design.left(columns, values)
         return replace(self, target=values, outside=float(np.linalg.norm(left))), left
+
+    def may_be_rounded(self, eta: float) -> bool:
+        """Whether the outputs are whole multiples of a power of two, that coarse beside η."""
+        step, outputs = (
+            2.0 ** math.ceil(math.log2(2 * eta / math.sqrt(self.count) or 1)),
+            self.design.outputs,
+        )
+        return eta < _COARSEST * self.size and not (outputs[0] % step).any()
 
     def views(self) -> Iterator[tuple[Network, float]]:
         if self._least:

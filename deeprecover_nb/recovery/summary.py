@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from decimal import Decimal
 
 from .._checks import TooLargeError
 from .._display import counted
@@ -14,8 +15,10 @@ def conclusion(analysis: Estimates) -> str:
     """The one thing to know."""
     if analysis.rejected:
         return f"The network does not fit the data. {analysis.mismatch.cause}"
+    if not analysis.data.target.any():
+        return "The inputs or the outputs are silent, so they say nothing about the weights."
     if not analysis.is_tested:
-        spare = "No data value is spare, from which to measure the noise."
+        spare = "The network can reach every value of the data, so none shows the noise alone."
         return f"Nothing could be tested, so there are no intervals. {analysis.too_large or spare}"
     start = "The network fits the data"
     if not analysis.fits:
@@ -27,7 +30,9 @@ def conclusion(analysis: Estimates) -> str:
         layers, count = analysis.verdicts[1], len(analysis.minima)
     except TooLargeError as error:
         return f"{start}. It gets no intervals. {error}"
-    if analysis.family.sparsity or len(analysis.family.masks) > 1:
+    if analysis.elsewhere:
+        start += ", and so does a twin with other taps"
+    elif analysis.family.sparsity or len(analysis.family.masks) > 1:
         start += " on the support found"
     if not analysis.landscape.settled:
         found = counted(count, "solution")
@@ -60,7 +65,9 @@ def details(analysis: Estimates) -> list[str]:
         said.append("If the noise is not really so loud, check the order of the data's axes.")
     said += analysis.evidence.notes
     if not analysis.is_tested:
-        said.append("For a test, record more pairs, or more samples than the response has entries.")
+        said.append(
+            "For a test, give inputs= and outputs= with more values than X has entries to fit."
+        )
     elif family.sparsity or len(family.masks) > 1:
         said.append("The intervals assume that the support found is the true one.")
     if family.sparsity and analysis.eta > 1e-12 * data.size:
@@ -81,6 +88,6 @@ def _search(analysis: Estimates) -> str:
 
 
 def _percent(share: float) -> str:
-    if share < 1e-5:
-        return "under 0.001%"
-    return f"{100 * share:,.0f}%" if share >= 0.1 else f"{100 * share:.2g}%"
+    if share < 1e-9:
+        return "0%"
+    return f"{100 * share:,.0f}%" if share >= 0.1 else f"{Decimal(f'{100 * share:.2g}'):f}%"

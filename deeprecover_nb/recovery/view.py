@@ -95,13 +95,16 @@ def _solution(analysis: Estimates, names: dict[int, str], place: int, region: Re
             "norm of the response": measured(partial(_size, net.forward(analysis.fit.support)))
         }
     rows += [[name, *[""] * (len(rows[0]) - 3), gain, ""] for name, gain in gains.items() if gain]
-    caption = (
-        f"{_SCALED}. Each ± is an estimated 95% confidence interval, if the system has this form."
-    )
+    caption = f"{_SCALED}."
+    if any("±" in cell for row in rows for cell in row[1:]):
+        caption += " Each ± is an estimated 95% confidence interval, if the system has this form."
+    if analysis.given:
+        caption = f"These weights were fitted afresh, and are not the given ones. {caption}"
     if count > 1:
         worse = (region.minimum.error**2 - analysis.minima[0].error ** 2) / region.sigma**2
-        fit = f"χ² is higher by {worse:.1f}" if worse >= 0.05 else "It fits equally well"
-        caption = f"Solution {place + 1} of {count}. {fit + '.' if place else caption}"
+        odds = math.exp(min(worse / 2, 20))
+        fit = f"It is {odds:,.1f} times less likely." if odds >= 1.05 else "It fits equally well."
+        caption = f"Solution {place + 1} of {count}. {fit if place else caption}"
     return _table(net, caption, "verdict", rows)
 
 

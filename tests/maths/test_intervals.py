@@ -207,3 +207,24 @@ def test_the_printed_errors_are_the_intervals_in_any_units(scale):
 def test_refusals(arguments, says):
     with pytest.raises((TypeError, ValueError), match=says):
         fitted()[0].intervals(*arguments)
+
+
+def test_a_twin_on_another_support_leaves_the_layers_in_doubt():
+    taps, truth = [range(6)] * 2, [[1, 0, 0, 0.5, 0, 0], [1, 0, 0, 0, 0, -0.3]]
+    net, _, data, _ = cascade(np.random.default_rng(0), taps, truth, level=0.01)
+    fit = dr.recover(net, family=dr.sparse_supports(net, 2), **data)
+    assert fit.verdicts == ("one of at least 2",) * 2
+    assert min(net.distance(h, truth) for h in fit.solutions) < 0.01
+    assert (fit.angles(confidence=0.95) == math.pi / 2).all()
+    assert fit.intervals(lambda h: h[0][3] / h[0][0]) == EVERYTHING
+    assert fit.intervals(lambda h: h[0].sum() * h[1].sum()) != EVERYTHING
+
+
+def test_a_loud_output_of_a_general_network_is_allowed_for_with_few_pairs():
+    rng, net, covered = np.random.default_rng(0), dr.examples.low_rank(5, 6, 1), 0
+    x = net.product([np.arange(1.0, 6), np.arange(1.0, 7)])
+    for u in rng.normal(size=(60, 16, 6)):
+        y = u @ x.T + 0.01 * rng.normal(size=(16, 5)) * [1, 1, 1, 3, 10]
+        if (fit := dr.recover(net, inputs=u, outputs=y)).fits:
+            covered += any(a < 5 < b for a, b in fit.intervals(lambda h: h[0][4] / h[0][0]))
+    assert 53 <= covered < 60

@@ -188,7 +188,7 @@ def test_the_bounds_use_the_least_singular_value_of_the_design_matrix(kind):
         (HAAR, 1, white, "too few samples: 16 output values cannot determine the 22 entries"),
         (HAAR, 50, band_limited, "lack frequencies: the input at “aaa” contains 5, and 8 unknowns"),
         (HAAR, 50, lambda rng, shape: np.ones(shape) * rng.normal(size=16), "depend on each other"),
-        (dr.conv_chain(8, [[0, 1], [0, 1]]), 5, white, "collide: the taps 0 + 1 and 1 + 0"),
+        (dr.conv_chain(8, [[0, 1], [0, 1]]), 5, white, "collide: two land on the same delay"),
         (dr.examples.butterfly(4), 2, white, "too few pairs"),
     ],
 )

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import ndimage
 from scipy.linalg import convolution_matrix
-from scipy.signal import lfilter
+from scipy.signal import lfilter, max_len_seq
 
 import deeprecover_nb as dr
-from benchmarks.experiments import RED, WRONG, cascade, delayed
+from benchmarks.experiments import RED, WRONG, cascade, delayed, heartbeat, white
 
 TAPS, H = [[-1, 0, 1], [-3, 0, 3]], [[1, 2, -1], [2, -1, 1.5]]
 NET = dr.conv_chain(64, TAPS)
@@ -47,7 +47,7 @@ def test_images_of_any_size(mode):
     )
     fit = dr.recover(net, inputs=u, outputs=y - 2)
     assert net.distance(fit.h, h) < 1e-9
-    assert ("360 of 690 output samples" in fit.reason) == (mode != "wrap")
+    assert ("left out: 360 of 690" in fit.reason) == (mode != "wrap")
 
 
 def test_the_proven_bounds_use_the_rows_that_were_kept_with_the_offset_projected_out():
@@ -195,3 +195,36 @@ def test_weights_that_are_too_many_to_fit_can_still_be_certified(taps, tested):
     assert fit.fits
     assert "Too large" in str(fit)
     assert ("Nothing could be tested" in fit.reason) != tested
+
+
+@pytest.mark.parametrize(
+    ("delay", "settings"),
+    [
+        (1, {"taps": DIGITS, "weights": [[1, 0.5, 0.05], [1, -0.6, 0.1], [1, 0.4, 0.02]]}),
+        (5, {"inputs": heartbeat, "level": 0.003}),
+        (50, {"inputs": heartbeat, "level": 0.003}),
+        (1500, {"inputs": white, "shape": (4000,)}),
+    ],
+)
+def test_a_latency_is_named_exactly_though_the_last_weight_is_faint(delay, settings):
+    late = cascade(np.random.default_rng(14), spoil=lambda u, y: delayed(y, delay), **settings)
+    assert f"The output looks {delay:,} sample" in dr.recover(late.net, **late.data).reason
+
+
+@pytest.mark.parametrize("kind", ["maximal length", "periodic", "white"])
+def test_rounded_outputs_fit_although_their_error_may_follow_the_input(kind):
+    rng, net = np.random.default_rng(15), dr.conv_chain(64, [[0, 1], [0, 2]])
+    for _ in range(5):
+        u = (
+            rng.uniform(500, 900)
+            * {
+                "maximal length": 2.0 * max_len_seq(12)[0] - 1,
+                "periodic": np.tile(rng.normal(size=50), 80),
+                "white": rng.normal(size=4000),
+            }[kind]
+        )
+        y = np.round(lfilter([2, 1, 6, 3], 1, u)).astype(np.int16)
+        ((low, high),) = dr.recover(net, inputs=u, outputs=y).intervals(
+            lambda h: h[0][1] / h[0][0], 0.999
+        )
+        assert low < 0.5 < high < low + 0.002

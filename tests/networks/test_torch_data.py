@@ -48,8 +48,14 @@ def test_outputs_that_all_touch_a_border_are_refused():
 
 @pytest.mark.parametrize(("hidden", "verdict"), [(1, "determined"), (2, "not determined")])
 def test_linear_layers_with_biases(hidden, verdict):
-    module, u = nn.Sequential(nn.Linear(6, hidden), nn.Linear(hidden, 5)), torch.randn(50, 6) + 1
+    module, u = nn.Sequential(nn.Linear(6, hidden), nn.Linear(hidden, 5)), torch.randn(5, 10, 6) + 1
     net, h = dr.from_torch(6, module)
     fit = dr.certify(net, h, inputs=u, outputs=module(u))
     assert (fit.fits, fit.verdicts) == (True, (verdict,) * 2)
     assert ("layers[0].weight (only the row space" in fit.reason) == (hidden > 1)
+
+
+def test_one_chosen_channel_is_taken_from_all_that_the_module_gives():
+    module, u = nn.Sequential(Conv(1, 1, 3), Conv(1, 3, 3, dilation=3)), torch.randn(9, 1, 64)
+    net, h = dr.from_torch(64, module, output=1)
+    assert net.distance(dr.recover(net, inputs=u, outputs=module(u)).h, h) < 1e-5
