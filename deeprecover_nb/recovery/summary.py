@@ -79,7 +79,7 @@ def details(analysis: Estimates) -> list[str]:
 
 def _search(analysis: Estimates) -> str:
     scene, count = analysis.landscape, len(analysis.minima)
-    if not scene.starts:
+    if not (scene.starts and scene.shapes):  # with nothing determined, all minima count as one
         return ""
     search = f"A search from {scene.starts} random starts found {counted(count, 'solution')}"
     if scene.settled:

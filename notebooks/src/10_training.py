@@ -337,7 +337,7 @@ print(f"the bar: {np.degrees(np.arcsin((hidden + untrained) / (sigma * W))):.2f}
 
 # %% [markdown] slide="slide"
 # The package does all of this in one call. `dr.certify` takes weights that were trained by any means,
-# and the data. It trains nothing.
+# and the data. For these bars it trains nothing.
 
 # %%
 monitor = dr.conv_chain(64, spread)
@@ -365,8 +365,8 @@ print("bars at 95% confidence:", np.degrees(result.angles(likely_delta)).round(1
 # From four noisy recordings and nothing else, we can say: **replace layer 1, and keep layer 0.**
 #
 # An engineer would rather have the echoes themselves, each with its error. Shown by itself, a result
-# gives those. It first tests whether noise can explain the residual. Then it scales each kernel to a
-# largest weight of 1, and puts a 95% confidence interval on the other weight.
+# gives those. It first fits the network afresh, and tests whether noise can explain the residual.
+# Then it scales each kernel to a largest weight of 1, and puts a 95% confidence interval on the other weight.
 
 # %% slide="slide"
 result
