@@ -96,12 +96,14 @@ class Recordings(Data):
         return replace(self, target=values, outside=float(np.linalg.norm(left))), left
 
     def may_be_rounded(self, eta: float) -> bool:
-        """Whether the outputs are whole multiples of a power of two, that coarse beside η."""
-        step, outputs = (
-            2.0 ** math.ceil(math.log2(2 * eta / math.sqrt(self.count) or 1)),
-            self.design.outputs,
-        )
-        return eta < _COARSEST * self.size and not (outputs[0] % step).any()
+        """Whether the outputs lie on a grid so coarse that rounding to it could leave η.
+
+        Its step is a power of two, as for integer samples, whether or not they are scaled to ±1.
+        """
+        if not 0 < eta < _COARSEST * self.size:
+            return False
+        design, step = self.design, 2.0 ** math.ceil(math.log2(2 * eta / math.sqrt(self.count)))
+        return not any((design.outputs[part] % step).any() for part in design.parts())
 
     def views(self) -> Iterator[tuple[Network, float]]:
         if self._least:
