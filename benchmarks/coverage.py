@@ -25,7 +25,7 @@ _MOST = 4  # ratios of each kernel
 
 
 class Trial(NamedTuple):
-    """For each quantity: whether the nearest interval covers, the solutions in it, and its width."""
+    """For each quantity: if the nearest interval covers, the solutions in it, and its width."""
 
     covered: list[bool]
     values: list[list[float]]
