@@ -116,6 +116,11 @@ class Family:
         return not self.sparsity and bool(self.masks.all())
 
     @property
+    def has_choice(self) -> bool:
+        """Whether there is more than one support."""
+        return bool(self.sparsity) or len(self.masks) > 1
+
+    @property
     def union(self) -> Mask:
         """The parameters that some support keeps."""
         return np.asarray(self.masks.any(axis=0))

@@ -91,6 +91,10 @@ class Shifts:
             tap[0] % self.shape[0] * width + tap[1] % width if self.on_image else tap % width
         )
 
+    def wrapped(self, coordinates: Iterable[NDArray[np.integer[Any]]]) -> Integers:
+        """`of` for many taps, given as an array of coordinates for each axis."""
+        return np.ravel_multi_index(tuple(coordinates), self.shape, "wrap").astype(np.int64)
+
     def point(self, shift: int | Integers) -> Point:
         """The tap, with no negative part, that acts by this shift."""
         return as_point(np.array(np.unravel_index(shift, self.shape)))
@@ -117,8 +121,7 @@ class Shifts:
 
     def negate(self, shifts: Integers) -> Integers:
         """The shifts that undo these."""
-        coordinates = [-part for part in np.unravel_index(shifts, self.shape)]
-        return np.ravel_multi_index(coordinates, self.shape, "wrap").astype(np.int64)
+        return self.wrapped(-part for part in np.unravel_index(shifts, self.shape))
 
     def every(self) -> Integers:
         """All the shifts, in order."""

@@ -258,7 +258,7 @@ class Analysis:
     def elsewhere(self) -> list[Layers]:
         """Twins of the best solution on other supports of the family, where they can be sought."""
         family, off = self.family, ~self.fit.support
-        if not isinstance(self.net, ConvNetwork) or not (family.sparsity or len(family.masks) > 1):
+        if not isinstance(self.net, ConvNetwork) or not family.has_choice:
             return []
         examples = twins(self.net, self.weights(self.minima[0].x), family).examples
         return [h for h in examples if np.concatenate(h)[off].any()]

@@ -190,7 +190,7 @@ class _Response:
     def _round(self, move: _Move) -> list[_Move]:
         """The moves up to two samples away along one axis."""
         steps = np.multiply.outer([1, -1, 2, -2], np.eye(len(self.shifts.shape), dtype=np.int64))
-        shifts = np.ravel_multi_index(tuple(np.concatenate(steps).T), self.shifts.shape, "wrap")
+        shifts = self.shifts.wrapped(np.concatenate(steps).T)
         return [move._replace(shift=s) for s in self.shifts.add(shifts, move.shift).tolist()]
 
     def _lack(self, move: _Move, freely: bool = False) -> float:

@@ -175,11 +175,11 @@ def _coloured(
     terms = (weight * np.roll(padded, lag, axes) for lag, weight in zip(lags, weights, strict=True))
     white = sum(terms, 0 * padded)[:, *[slice(width, -width)] * len(axes)].reshape(noise.shape)
     twice = Shifts(tuple(2 * length for length in shifts.shape))  # noise does not wrap round
-    places = np.ravel_multi_index(tuple(lags.T), twice.shape, "wrap")
+    places = twice.wrapped(lags.T)
     gains = np.abs(twice.fft(np.bincount(places, weights, twice.size).astype(float))) ** 2
     by_lag = twice.ifft(1 / (gains + EXACT**2 * gains.max()))
     leaf, shift = np.divmod(slots, shifts.size)
-    shift = np.ravel_multi_index(np.unravel_index(shift, shifts.shape), twice.shape)
+    shift = twice.wrapped(np.unravel_index(shift, shifts.shape))
     between = by_lag[twice.add(shift, twice.negate(shift[:, None]))] * (leaf == leaf[:, None])
     return white, between + 1e-12 * by_lag[0] * np.eye(len(slots))
 

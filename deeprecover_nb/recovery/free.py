@@ -150,5 +150,5 @@ def widened(design: Design, columns: Integers, radius: int) -> Integers:
     """The columns, and those within so many samples of one, in order."""
     shifts, (route, shift) = design.shifts, np.divmod(columns, design.shifts.size)
     steps = product(range(-radius, radius + 1), repeat=len(shifts.shape))
-    moves = np.ravel_multi_index(tuple(np.array(list(steps)).T), shifts.shape, "wrap")
+    moves = shifts.wrapped(np.array(list(steps)).T)
     return np.unique(route * shifts.size + shifts.add(moves[:, None], shift))

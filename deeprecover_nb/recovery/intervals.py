@@ -21,6 +21,7 @@ from ..stability.shapes import sines
 from .analysis import Analysis
 from .region import EVERYTHING, Quantity, Region, slopes
 
+_FLIPS = 12  # each changes a given sign half of the time, so together they hardly miss one
 _SWAMPED = math.radians(45)  # a kernel that may be off by more counts as not determined
 
 
@@ -58,7 +59,8 @@ class Estimates(Analysis):
             pair = np.concatenate(h), np.concatenate(self.weights(self.minima[0].x))
             for number in range(len(layout.spans)):
                 own = [split(weights[layout.kernel == number])[0] for weights in pair]
-                doubts |= {number} if np.linalg.matrix_rank(own, rtol=1e-6) > 1 else set()
+                if np.linalg.matrix_rank(own, rtol=1e-6) > 1:
+                    doubts.add(number)
         return doubts
 
     def level(self, confidence: float, freedom: int = 1) -> float:
@@ -80,13 +82,13 @@ class Estimates(Analysis):
             found.append(region.interval(ours, q))
             # Points that agree in every line may still differ in this quantity.
             for x in region.minimum.others:
-                if not any(low <= ours(x) <= high for low, high in found):
+                if not _holds(found, ours(x)):
                     other = self.landscape.minimum(x, loss.error(x))
                     found.append(Region(loss, other, region.sigma).interval(ours, q))
             if EVERYTHING in found:
                 return [EVERYTHING]
         merged = _merged(found)
-        if not all(any(a <= quantity(h) <= b for a, b in merged) for h in self.elsewhere):
+        if not all(_holds(merged, quantity(h)) for h in self.elsewhere):
             return [EVERYTHING]
         # Where the solutions found so far differ, those that were missed may lie anywhere.
         return merged if self.landscape.settled or len(merged) == 1 else [EVERYTHING]
@@ -129,7 +131,7 @@ def _flips(net: Network, loss: Loss) -> Array:
         nodes = [(layer.source, layer.target) for layer in net.wiring]
     else:
         nodes = [(np.zeros(size, dtype=np.int64),) * 2 for size in sizes]
-    above, flips = np.ones((12, 1)), []
+    above, flips = np.ones((_FLIPS, 1)), []
     for k, (source, target) in enumerate(nodes, 1):
         below = rng.choice([1, 1 if k == len(nodes) else -1], (len(above), source.max() + 1))
         flips.append(above[:, target] * below[:, source])
@@ -137,10 +139,15 @@ def _flips(net: Network, loss: Loss) -> Array:
     return np.asarray(np.hstack(flips)[:, loss.support])
 
 
+def _holds(intervals: list[tuple[float, float]], value: float) -> bool:
+    return any(low <= value <= high for low, high in intervals)
+
+
 def _merged(intervals: list[tuple[float, float]]) -> list[tuple[float, float]]:
     merged: list[tuple[float, float]] = []
     for low, high in sorted(intervals):
         if merged and low <= merged[-1][1]:
-            low, high = merged[-1][0], max(high, merged.pop()[1])
-        merged.append((float(low), float(high)))
+            merged[-1] = merged[-1][0], max(merged[-1][1], float(high))
+        else:
+            merged.append((float(low), float(high)))
     return merged

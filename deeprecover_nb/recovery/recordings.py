@@ -252,7 +252,7 @@ def _slots(
     axes = zip(np.unravel_index(shift, shape), extents, shape, lengths, strict=True)
     *rows, last = (low % n + (part - low % size) % size for part, (low, _), size, n in axes)
     delay, channel = np.divmod(last, units[-1])
-    shift = np.ravel_multi_index([*rows, delay], shifts.shape, "wrap")
+    shift = shifts.wrapped([*rows, delay])
     return small, slots, (channel * len(net.leaves) + leaf) * shifts.size + shift
 
 

@@ -32,7 +32,7 @@ def conclusion(analysis: Estimates) -> str:
         return f"{start}. It gets no intervals. {error}"
     if analysis.elsewhere:
         start += ", and so does a twin with other taps"
-    elif analysis.family.sparsity or len(analysis.family.masks) > 1:
+    elif analysis.family.has_choice:
         start += " on the support found"
     if not analysis.landscape.settled:
         found = counted(count, "solution")
@@ -68,7 +68,7 @@ def details(analysis: Estimates) -> list[str]:
         said.append(
             "For a test, give inputs= and outputs= with more values than X has entries to fit."
         )
-    elif family.sparsity or len(family.masks) > 1:
+    elif family.has_choice:
         said.append("The intervals assume that the support found is the true one.")
     if family.sparsity and analysis.eta > 1e-12 * data.size:
         said.append("The best fit is not guaranteed: the search may have missed a support.")

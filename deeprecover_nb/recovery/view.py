@@ -145,7 +145,9 @@ def _kernel(net: Network, number: int, name: str, h: Layers) -> list[str]:
 
 
 def _table(net: Network, caption: str, last: str, rows: list[list[str]]) -> Table:
-    header = ["kernel", *["delays"] * isinstance(net, ConvNetwork), "weights", last]
+    header = ["kernel", "weights", last]
+    if isinstance(net, ConvNetwork):
+        header.insert(1, "delays")
     if (more := len(net.layout.spans) - _KERNELS) > 0:
         caption += f" Not shown: {counted(more, 'kernel')}."
     return Table(caption, [header, *rows])

@@ -45,7 +45,7 @@ def by_layer(report: Findings) -> ByLayer:
     proven = unique and report.per_path.status == "holds"
     whole = np.isin(kernel[on], kernel[np.concatenate(h) != 0]).all()  # no kernel is zero
     borders = isinstance(net, ConvNetwork) and net.stack and not net.stack.interior
-    if proven or borders or not whole or family.sparsity or len(family.masks) > 1:
+    if proven or borders or not whole or family.has_choice:
         return plain
     with suppress(TooLargeError), np.errstate(all="ignore"):
         small = net.cropped(on) if isinstance(net, ConvNetwork) else net
