@@ -1,4 +1,4 @@
-"""The browser fixtures. `tools.lab` shows how to use them."""
+"""The option `--all`, and the browser fixtures. `tools.lab` shows how to use those."""
 
 import os
 
@@ -8,8 +8,15 @@ from tools.browser import NO_CHROMIUM, chromium, find_chromium
 from tools.lab import start_lab
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="run the tests that are marked slow too")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
     for item in items:
         if "browser" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.browser)
