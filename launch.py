@@ -4,14 +4,14 @@
 usage: python3 launch.py [COMMAND] [OPTION ...]
 
   (none)        open your copy of the lessons, deeprecover-lessons; options go to JupyterLab
-  update        give your copy the lessons' new text, and keep your work
+  update        give your copy the lessons' new text, as every start does, and keep your work
   grade FOLDER  print a table of the exercises passed in a class's notebooks
   slides [NN]   present a lesson, or with "lecture" the 50-minute lecture; options go to JupyterLab
   playground    serve the support playground alone; options go to Voila
   book [FOLDER] build the course as a web site with live widgets, by default in build/book
   binder-link   print the Binder link and badge for this clone's remote
-  build [NN]    rebuild the saved notebooks from notebooks/src
-  test          run ruff, mypy and pytest; options go to pytest
+  build [NN]    rebuild the saved notebooks from their sources, each a lesson.py
+  test [--all]  run ruff, mypy and pytest, with --all the slow tests too; options go to pytest
 """
 
 # Standard library only, in syntax that Python 3.6 can read, so that it too gets the explanation.
@@ -136,11 +136,11 @@ def main(arguments: "list[str]") -> int:
         set_up([])
         if arguments == ["update"]:
             arguments = ["update", str(ROOT / COPY)]
-        return hand_over(PYTHON, "deeprecover_nb", arguments, stay=True)
+        return hand_over(PYTHON, "deeprecover_course", arguments, stay=True)
     if not first.startswith("-"):
         sys.exit("There is no command " + repr(first) + ".\n\n" + __doc__)
     set_up([])
-    return hand_over(PYTHON, "deeprecover_nb", ["--folder", COPY, *arguments])
+    return hand_over(PYTHON, "deeprecover_course", ["--folder", COPY, *arguments])
 
 
 if __name__ == "__main__":

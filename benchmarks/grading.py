@@ -15,9 +15,9 @@ import nbformat
 from nbclient import NotebookClient
 
 from benchmarks.timing import print_table, seconds
-from deeprecover_nb.classroom import grading
-from deeprecover_nb.classroom.handins import course
-from deeprecover_nb.exercises.answers import checked_names
+from deeprecover_course.classroom import grading
+from deeprecover_course.classroom.handins import course
+from deeprecover_course.kit.checker import checked_names
 from tools.lessons import ROOT
 
 STUDENTS, LESSONS = 100, (5, 7, 9)
@@ -62,7 +62,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         hand_in(folder)
-        one, passes = folder / "s0", sum(len(course()[lesson]) for lesson in LESSONS)
+        one, passes = folder / "s0", sum(1 for lesson in LESSONS for _ in course()[lesson])
         assert grade(folder) == bare_loop(folder) == STUDENTS * passes
         assert grade(one, "--run") == passes
         script = f"import {grading.__name__} as g; g.main([{scratch!r}])"

@@ -26,8 +26,8 @@ _INTERACT = """
 import matplotlib.pyplot as plt
 from ipywidgets import interact
 
-from deeprecover_nb.figures.playground import draw_board, board_height
-from deeprecover_nb._playground.describe import describe
+from deeprecover_nb.playground.picture import draw_board, board_height
+from deeprecover_nb.playground.describe import describe
 
 net = playground.network
 others = net.taps(playground.family[0])[1:]

@@ -1,11 +1,6 @@
-"""The option `--all`, and the browser fixtures. `tools.lab` shows how to use those."""
-
-import os
+"""The option `--all`, and the marks of the browser tests."""
 
 import pytest
-
-from tools.browser import NO_CHROMIUM, chromium, find_chromium
-from tools.lab import start_lab
 
 
 def pytest_addoption(parser):
@@ -22,27 +17,3 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.browser)
             # One worker runs them all, so that there is one browser at a time.
             item.add_marker(pytest.mark.xdist_group("browser"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium. Playwright holds the thread's event loop, so it lasts one module."""
-    if find_chromium() is None:
-        if os.environ.get("CI", "").lower() in {"true", "1"}:
-            pytest.fail(NO_CHROMIUM, pytrace=False)
-        pytest.skip(NO_CHROMIUM)
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def lab_server(browser):
-    with start_lab(browser) as running:
-        yield running
-
-
-@pytest.fixture
-def lab(lab_server):
-    """JupyterLab: `lab.run("07")` or `lab.run([code, ...])` gives a Playwright page."""
-    yield lab_server
-    lab_server.close_pages()

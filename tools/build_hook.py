@@ -12,8 +12,8 @@ class LessonsHook(BuildHookInterface[Any]):
         if version == "editable":  # it reads the clone, and must install whatever is in it
             return
         # Importing the package would need NumPy, which a build does not have.
-        cells = runpy.run_path(str(Path(self.root, "deeprecover_nb", "classroom", "cells.py")))
+        cells = runpy.run_path(str(Path(self.root, "deeprecover_course", "classroom", "cells.py")))
         source = Path(self.root, "notebooks")
-        home = "notebooks" if self.target_name == "sdist" else "deeprecover_nb/lessons"
+        home = "notebooks" if self.target_name == "sdist" else "deeprecover_course/notebooks"
         for path in [*cells["publishable"](source), source / "notation.md"]:
             build_data["force_include"][str(path)] = f"{home}/{path.name}"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import nbformat
 
-from deeprecover_nb.classroom.cells import digest, is_as_built, is_untouched, parse, seal
+from deeprecover_course.classroom.cells import digest, is_as_built, is_untouched, parse, seal
 from deeprecover_nb.files.disk import write_atomically
 from tools.kernel import CellError, fresh_kernel, still
 from tools.lessons import Lesson, code_cells, find_lessons

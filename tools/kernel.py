@@ -15,8 +15,8 @@ from jupyter_client.manager import KernelManager
 from nbformat import NotebookNode
 from nbformat.v4 import output_from_msg
 
-from deeprecover_nb.classroom.stills import WIDGET_VIEW as WIDGET_VIEW
-from deeprecover_nb.classroom.stills import make_still
+from deeprecover_course.classroom.saving import WIDGET_VIEW as WIDGET_VIEW
+from deeprecover_course.classroom.saving import make_still
 
 _TIMEOUT = 900  # seconds
 

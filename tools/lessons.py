@@ -1,5 +1,6 @@
 """Find the lessons and read their jupytext sources."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +9,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from deeprecover_nb.classroom.cells import cell_id
-from deeprecover_nb.classroom.cells import fingerprint as fingerprint
-from deeprecover_nb.classroom.cells import slide_type as slide_type
+from deeprecover_course.classroom.cells import cell_id, sources_of
+from deeprecover_course.classroom.cells import fingerprint as fingerprint
+from deeprecover_course.classroom.cells import slide_type as slide_type
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTEBOOKS = ROOT / "notebooks"
@@ -25,13 +26,13 @@ _METADATA = {
 
 @dataclass(frozen=True)
 class Lesson:
-    """A source `src/NN_name.py` and the notebook `NN_name.ipynb` that is built from it."""
+    """A source `lNN_name/lesson.py`, and the notebook `NN_name.ipynb` that is built from it."""
 
     source: Path
 
     @property
     def name(self) -> str:
-        return self.source.stem
+        return re.sub(r"^l(?=\d)", "", self.source.parent.name)
 
     @property
     def number(self) -> str:
@@ -39,7 +40,7 @@ class Lesson:
 
     @property
     def saved(self) -> Path:
-        return self.source.parents[1] / f"{self.name}.ipynb"
+        return self.source.parents[2] / "notebooks" / f"{self.name}.ipynb"
 
     def read_saved(self) -> NotebookNode:
         notebook: NotebookNode = nbformat.read(self.saved, as_version=4)
@@ -60,12 +61,11 @@ class Lesson:
                 ("exercise" in cell.metadata.get("tags", [])) != ("exercise" in cell.metadata)
             ):
                 raise ValueError(
-                    f'{self.source.name}: a written answer has both tags=["exercise"] and '
-                    'exercise="name"'
+                    f'{self.name}: a written answer has both tags=["exercise"] and exercise="name"'
                 )
             if slide := cell.metadata.pop("slide", None):
                 if slide not in _SLIDE_TYPES:
-                    raise ValueError(f"{self.source.name}: slide={slide!r} not in {_SLIDE_TYPES}")
+                    raise ValueError(f"{self.name}: slide={slide!r} not in {_SLIDE_TYPES}")
                 cell.metadata.slideshow = {"slide_type": slide}
         notebook: NotebookNode = nbformat.v4.new_notebook(
             cells=cells, metadata=nbformat.from_dict(_METADATA)
@@ -75,7 +75,7 @@ class Lesson:
 
 
 #: It is no lesson, and has no saved notebook: `launch.py slides lecture` runs its source.
-LECTURE = Lesson(NOTEBOOKS / "src" / "lecture.py")
+LECTURE = Lesson(ROOT / "deeprecover_course" / "lecture" / "lesson.py")
 
 
 def _pause_after(cell: NotebookNode) -> list[NotebookNode]:
@@ -88,7 +88,7 @@ def _pause_after(cell: NotebookNode) -> list[NotebookNode]:
 def find_lessons(prefixes: Sequence[str] = (), folder: Path = NOTEBOOKS) -> list[Lesson]:
     """The lessons whose names start with one of `prefixes` ("03", or "3"), or all of them."""
     prefixes = [prefix.zfill(2) if prefix.isdigit() else prefix for prefix in prefixes]
-    lessons = [Lesson(path) for path in sorted(folder.glob("src/[0-9][0-9]_*.py"))]
+    lessons = [Lesson(path) for path in sources_of(folder)]
     for prefix in prefixes:
         if not any(lesson.name.startswith(prefix) for lesson in lessons):
             names = ", ".join(lesson.name for lesson in lessons)

@@ -19,7 +19,7 @@ from .findings import Findings
 from .layers import ByLayer
 
 if TYPE_CHECKING:
-    from ..figures.style import Picture
+    from ..display.style import Picture
 
 _GLOBAL = "Global: for all weights that the family allows"
 _WITNESS = "Witness: a worst case, in which two sets of weights have one X"
@@ -77,7 +77,7 @@ def as_text(report: Findings, layers: ByLayer | None) -> str:
 
 def as_html(report: Findings, layers: ByLayer | None) -> str:
     """The report for a notebook: one screen, and the details folded. All text is escaped."""
-    from ..figures import report as draw
+    from ..display import report as draw
 
     def heading(text: str) -> str:
         return f'<div style="margin:10px 0 2px"><strong>{escape(text)}</strong></div>'

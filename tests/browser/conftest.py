@@ -1,4 +1,4 @@
-"""The book, built once and served as plain files, and a shared page of JupyterLab."""
+"""Chromium, JupyterLab (see `tools.lab`), and the book, built once and served as plain files."""
 
 import os
 import shutil
@@ -7,17 +7,45 @@ import sys
 
 import pytest
 
-from tools.browser import serve_files
+from tools.browser import NO_CHROMIUM, chromium, find_chromium, serve_files
+from tools.lab import start_lab
 from tools.lessons import ROOT
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Playwright holds the thread's event loop, so it lasts one module."""
+    if find_chromium() is None:
+        if os.environ.get("CI", "").lower() in {"true", "1"}:
+            pytest.fail(NO_CHROMIUM, pytrace=False)
+        pytest.skip(NO_CHROMIUM)
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def lab_server(browser):
+    with start_lab(browser) as running:
+        yield running
+
+
+@pytest.fixture
+def lab(lab_server):
+    """JupyterLab: `lab.run("07")` or `lab.run([code, ...])` gives a Playwright page."""
+    yield lab_server
+    lab_server.close_pages()
+
+
+def build_book(folder, *options):
+    if not shutil.which("npm") and not os.environ.get("CI"):
+        pytest.skip("The live book needs npm, from Node.js.")
+    subprocess.run([sys.executable, "-m", "tools.book", folder, *options], cwd=ROOT, check=True)
+    return folder
 
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    if not shutil.which("npm") and not os.environ.get("CI"):
-        pytest.skip("The live book needs npm, from Node.js.")
-    folder = tmp_path_factory.mktemp("host") / "a course"
-    subprocess.run([sys.executable, "-m", "tools.book", folder], cwd=ROOT, check=True)
-    return folder
+    return build_book(tmp_path_factory.mktemp("host") / "a course")
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,8 @@ import deeprecover_nb as dr
 from deeprecover_nb import symbolic, widgets
 from tools.lessons import ROOT, find_lessons
 
-pytestmark = pytest.mark.usefixtures("browser")  # so that one worker builds the book
+# With the browser, so that one worker builds the book.
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("browser")]
 GUIDES = [f"docs/{path.stem}.html" for path in sorted(ROOT.glob("docs/*.md"))]
 LESSONS = [f"notebooks/{lesson.name}.html" for lesson in find_lessons()]
 

@@ -6,9 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 import deeprecover_nb as dr
-from deeprecover_nb._playground.editor import Editor
-from deeprecover_nb._playground.links import write_link
-from deeprecover_nb._playground.presets import PRESETS
+from deeprecover_nb.playground.editor import Editor
+from deeprecover_nb.playground.links import write_link
+from deeprecover_nb.playground.presets import PRESETS
+
+pytestmark = pytest.mark.slow
 
 READ = """() => ({
     claims: [...document.querySelectorAll("[role=status] strong")].map(claim => claim.textContent),

@@ -11,6 +11,8 @@ from tools.book.live import sites
 from tools.book.states import options
 from tools.lessons import find_lessons
 
+pytestmark = pytest.mark.slow
+
 # What each lesson's text asks the reader to try: "control=text of a value", or a button.
 TRIES = {
     "00-0": "noise=0.1; noise=0.01",

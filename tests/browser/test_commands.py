@@ -11,6 +11,8 @@ from tools.browser import free_port, new_page, serve
 from tools.lab import lab_options, quiet_settings, wait_until_idle
 from tools.lessons import ROOT
 
+pytestmark = pytest.mark.slow
+
 PROJECTOR = (1280, 720)
 
 
@@ -21,7 +23,7 @@ def page(browser):
 
 
 def test_the_command_opens_the_first_lesson_and_its_links_work(page, tmp_path):
-    command = [sys.executable, "-m", "deeprecover_nb", *lab_options()]
+    command = [sys.executable, "-m", "deeprecover_course", *lab_options()]
     elsewhere = tmp_path / "elsewhere"  # a root that the user configured for other work
     elsewhere.mkdir()
     config = {"ServerApp": {"root_dir": str(elsewhere)}}

@@ -6,8 +6,16 @@ from playwright.sync_api import expect
 from tests.harness.reader import use_a_control
 from tools.lessons import find_lessons
 
+ALWAYS = ("06", "07")  # between them, a scene, a picture and the playground
 
-@pytest.mark.parametrize("name", [lesson.name for lesson in find_lessons()])
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(lesson.name, marks=[] if lesson.number in ALWAYS else pytest.mark.slow)
+        for lesson in find_lessons()
+    ],
+)
 def test_widgets_render_and_respond(run, name):
     page = run(name)
     expect(page.locator(".jp-MarkdownOutput mjx-container").first).to_be_attached()

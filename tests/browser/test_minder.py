@@ -7,11 +7,13 @@ from playwright.sync_api import expect
 
 from tools.lab import wait_until_idle
 
+pytestmark = pytest.mark.slow
+
 PANEL = "jupyterapp.shell.currentWidget"
 CELLS = [
     "from deeprecover_nb.widgets import Playground\nPlayground()",
-    "from deeprecover_nb.widgets.rank_one import Rulings\nRulings()",
-    "from deeprecover_nb.widgets.distance import TwoClasses\nTwoClasses()",
+    "from deeprecover_course.l02_rank_one_geometry.draw import Rulings\nRulings()",
+    "from deeprecover_course.l03_distance_between_networks.draw import TwoClasses\nTwoClasses()",
     *["'a cell to scroll to'"] * 12,
 ]
 CONTROLS = [

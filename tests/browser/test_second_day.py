@@ -5,8 +5,12 @@ import shutil
 import sys
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
+from deeprecover_course.classroom.cli import main
+from tests.course.classroom.course import texts
+from tests.release import unpack
 from tools.browser import new_page, serve
 from tools.kernel import WIDGET_VIEW
 from tools.lab import lab_options, quiet_settings, run_all, wait_until_idle
@@ -54,7 +58,7 @@ def test_work_survives_the_night(browser, tmp_path):
         save(page)
         expect(page.locator(".dr-widget")).to_have_count(2)  # saving leaves them live
 
-    with a_day(browser, ["deeprecover_nb", "--folder", "."], tmp_path) as page:
+    with a_day(browser, ["deeprecover_course", "--folder", "."], tmp_path) as page:
         stills = page.locator(".jp-OutputArea-output", has=page.locator(".dr-still"))
         expect(stills).to_have_count(2)
         expect(stills.first).to_contain_text("Run All Cells")
@@ -74,6 +78,23 @@ def test_work_survives_the_night(browser, tmp_path):
         assert WIDGET_VIEW not in (tmp_path / LESSON).read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
+def test_a_tab_that_stayed_open_through_an_update_loses_nothing(browser, tmp_path):
+    unpack("85c4d54", tmp_path)
+    with a_day(browser, ["jupyterlab"], tmp_path) as page:
+        main(["update", str(tmp_path)])
+        answer(page, "balanced", "balanced = 'typed after the update'")
+        page.evaluate(f"() => {{ {PANEL}.context.save().then(() => window.saved = true); }}")
+        page.get_by_role("button", name="Overwrite").click()
+        page.wait_for_function("window.saved")
+        answer(page, "cheapest", "cheapest = 'and later'")
+        save(page)  # which asks nothing more
+    (added, later) = [t for t in texts(tmp_path / LESSON) if t not in texts(NOTEBOOKS / LESSON)]
+    assert "typed after the update" in added
+    assert "and later" in later
+
+
+@pytest.mark.slow
 def test_other_widgets_are_saved_as_they_are(lab):
     page = lab.run(["import ipywidgets\nipywidgets.IntSlider()"])
     save(page)

@@ -11,6 +11,8 @@ from tools.browser import new_page, serve
 from tools.lab import lab_options, wait_until_idle
 from tools.lessons import LECTURE, ROOT, slide_type
 
+pytestmark = pytest.mark.slow
+
 # Text under 18 px, and boxes that hold more than they show.
 FAULTS = """() => {
     const parts = document.querySelectorAll(".dr-stage, [data-shown] *");

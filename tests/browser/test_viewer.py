@@ -4,13 +4,16 @@ import base64
 import io
 
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from deeprecover_nb.widgets.rank_one import Rulings
+from deeprecover_course.l02_rank_one_geometry.draw import Rulings
+
+pytestmark = pytest.mark.slow
 
 CELLS = [
-    "from deeprecover_nb.widgets.rank_one import Rulings",
+    "from deeprecover_course.l02_rank_one_geometry.draw import Rulings",
     "Rulings(plane=True, at=(0.0, 0.0))",
     "'a cell that the arrow keys must not move to'",
 ]

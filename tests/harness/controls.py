@@ -11,8 +11,8 @@ from unittest.mock import patch
 import ipywidgets
 from matplotlib.figure import Figure
 
-from deeprecover_nb.figures.style import Picture
-from deeprecover_nb.widgets.base import LessonWidget
+from deeprecover_nb.display.style import Picture
+from deeprecover_nb.display.widget import LessonWidget
 
 _CLICK = object()
 _NONSENSE = ["", "<b>$?"]

@@ -3,29 +3,17 @@
 import importlib
 import re
 import sys
+from typing import Any
 
 from nbformat import NotebookNode
 
+from deeprecover_course import LESSONS
+from deeprecover_course.classroom.handins import course
 from tools.kernel import Kernel, still
 from tools.lessons import ROOT, Lesson, code_cells
 
 _CHECK = re.compile(r'^exercises\.check\(\s*"(\w+)",\s*\1,?\s*\)\s*\Z', re.MULTILINE)
-_VANDAL = """
-for _value in [v for k, v in globals().items() if k[0] != "_" and k not in ("In", "Out")]:
-    if isinstance(_value, list | dict | set):
-        _value.clear()
-    elif type(_value).__name__ == "ndarray" and _value.flags.writeable:
-        _value[...] = 7
-    elif type(_value).__name__ == "Generator":
-        _value.random()
-"""
-_JUNK = """
-_answer, _exercises = {name}, exercises
-_names = [*get_ipython().run_line_magic("who_ls", ""), *"h g N T K S net sum max len".split()]
-globals().update(dict.fromkeys(_names, "junk"))
-from sympy import *
-{name}, exercises = _answer, _exercises
-"""
+FIND_TESTS = f"__import__('sys').path.insert(0, {str(ROOT)!r})\n"
 
 
 def is_exercise(cell: NotebookNode) -> bool:
@@ -39,41 +27,39 @@ def exercise_name(cell: NotebookNode) -> str:
     return check[1]
 
 
-def solution(lesson: Lesson, name: str) -> str:
-    module = importlib.import_module(f"deeprecover_nb.exercises.lesson{lesson.number}")
-    return str(module.exercises[name].solution)
+def cases_of(number: int) -> dict[str, Any]:
+    """For each exercise of a lesson, an equivalent answer and a typical mistake."""
+    package = LESSONS[number].rpartition(".")[2]
+    return dict(importlib.import_module(f"tests.course.{package}.cases").CASES)
 
 
-def mistake(lesson: Lesson, name: str) -> str:
-    module = importlib.import_module(f"tests.exercises.cases_{lesson.number}")
-    return str(module.CASES[name].mistake)
-
-
-def vandal(lesson: Lesson, name: str) -> str:
-    """A wrong answer that also spoils every variable within reach, in place and by name."""
-    return mistake(lesson, name) + _VANDAL + _JUNK.format(name=name)
-
-
-def run_lesson(kernel: Kernel, lesson: Lesson) -> list[NotebookNode]:
-    """Run each code cell, and return the cells with their outputs."""
+def run_lesson(kernel: Kernel, lesson: Lesson, twice: bool = False) -> list[NotebookNode]:
+    """Run each code cell, or each `twice`, and return the cells with their outputs."""
     cells = code_cells(lesson.read_source())
     for cell in cells:
+        if twice:
+            kernel.run(f"{cell.source}\nNone")  # so that no time goes on painting its picture
         cell.outputs = kernel.run(cell.source)
     return cells
 
 
 def work_through(kernel: Kernel, lesson: Lesson) -> list[NotebookNode]:
-    """As `run_lesson`, but each cell runs twice: an exercise as a vandal's, and then solved."""
-    cells = code_cells(lesson.read_source())
+    """As `run_lesson`, but each exercise is left blank, then failed, then solved.
+
+    After each, the variables that an answer might have used are spoiled.
+    """
+    cells, number = code_cells(lesson.read_source()), int(lesson.number)
+    kernel.run(FIND_TESTS + "from tests.harness.names import spoil_likely_names")
     for cell in cells:
         if is_exercise(cell):
             name = exercise_name(cell)
             question, check = _CHECK.sub("", cell.source), f'\nexercises.check("{name}", {name})'
-            for answer, passes in [(vandal, False), (solution, True)]:
-                cell.outputs = kernel.run(question + answer(lesson, name) + check)
-                assert kernel.evaluate(f"{name!r} in exercises.passed") is passes, name
+            wrong, right = cases_of(number)[name].mistake, course()[number][name].solution
+            for answer, says in [("", "no answer yet"), (wrong, "not yet"), (right, "correct")]:
+                cell.outputs = kernel.run(question + answer + check)
+                assert f" {says}." in cell.outputs[-1].data["text/plain"][:32], name
+            kernel.run("spoil_likely_names()")
         else:
-            kernel.run(f"{cell.source}\nNone")  # so that no time goes on painting its picture
             cell.outputs = kernel.run(cell.source)
     return cells
 
@@ -90,11 +76,8 @@ def results(cells: list[NotebookNode]) -> dict[str, list[object]]:
 def take_controls(kernel: Kernel) -> None:
     """Overwrite the lesson's variables, then define `controls` and `widgets` in the kernel."""
     kernel.run("globals().update(dict.fromkeys(get_ipython().run_line_magic('who_ls', '')))")
-    kernel.run(
-        f"import sys; sys.path.insert(0, {str(ROOT)!r})\n"
-        "from tests.harness import controls\n"
-        "widgets = controls.live_widgets()"
-    )
+    kernel.run(FIND_TESTS + "from tests.harness import controls")
+    kernel.run("widgets = controls.live_widgets()")
 
 
 def peak_megabytes(kernel: Kernel) -> float:

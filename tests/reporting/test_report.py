@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import deeprecover_nb as dr
-from deeprecover_nb.figures import report as draw
+from deeprecover_nb.display.r import draw
 
 CROWDED = dr.conv_chain(4, [[0, 1], [0, 1]])
 

@@ -3,7 +3,7 @@ import json
 import nbformat
 import pytest
 
-from deeprecover_nb.classroom.merge import answers
+from deeprecover_course.classroom.merge import answers
 from tools.build_notebooks import build, is_behind, main
 from tools.kernel import WIDGET_VIEW, CellError
 from tools.lessons import find_lessons
@@ -17,8 +17,8 @@ print({"a", "b", "c", "d"})
 object()
 
 # %%
-from deeprecover_nb.figures.style import Picture
-from deeprecover_nb.widgets.base import LessonWidget
+from deeprecover_nb.display.style import Picture
+from deeprecover_nb.display.widget import LessonWidget
 
 class Empty(LessonWidget):
     def update(self):
@@ -30,9 +30,11 @@ Empty({}, Picture("Nothing is drawn."))
 
 @pytest.fixture
 def lesson(tmp_path):
-    (tmp_path / "src").mkdir()
-    (tmp_path / "src" / "01_tiny.py").write_text("# %%\n1 + 1\n")
-    return find_lessons(["01"], tmp_path)[0]
+    package = tmp_path / "deeprecover_course" / "l01_tiny"
+    for folder in (package, tmp_path / "notebooks"):
+        folder.mkdir(parents=True)
+    (package / "lesson.py").write_text("# %%\n1 + 1\n")
+    return find_lessons(["01"], tmp_path / "notebooks")[0]
 
 
 def test_a_build_is_repeatable_and_saves_pictures_for_widgets(lesson):

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.xdist_group("planted")
 
 PLANTED = """
 import ipywidgets
-from deeprecover_nb.figures.style import Picture
+from deeprecover_nb.display.style import Picture
 from deeprecover_nb.widgets import base
 
 class Planted(base.LessonWidget):

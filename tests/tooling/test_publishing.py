@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 
-from tests.classroom.course import code, edit, exercise, read, ship, write
+from tests.course.classroom.course import code, edit, exercise, read, ship, write
 from tools.lessons import ROOT
 
 A = "01_a.ipynb"
@@ -18,8 +18,9 @@ A = "01_a.ipynb"
 
 @pytest.fixture
 def clone(tmp_path):
-    for name in ("deeprecover_nb", "tools"):
-        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    ignore = shutil.ignore_patterns("__pycache__", "l[0-9][0-9]_*")
+    for name in ("deeprecover_course", "deeprecover_nb", "tools"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=ignore)
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, tmp_path)
     shown = {"outputs": [{"output_type": "stream", "name": "stdout", "text": "a picture"}]}
@@ -48,8 +49,8 @@ def test_strays_are_left_out_and_an_sdist_makes_the_same_wheel(clone, monkeypatc
     assert run(unpacked, "-m", "hatchling", "build", "-t", "wheel").returncode == 0
     for folder in (clone, unpacked):
         with zipfile.ZipFile(next(folder.glob("dist/*.whl"))) as wheel:
-            lessons = sorted(name for name in wheel.namelist() if "/lessons/" in name)
-        assert lessons == [f"deeprecover_nb/lessons/{name}" for name in (A, "notation.md")]
+            lessons = sorted(name for name in wheel.namelist() if "/notebooks/" in name)
+        assert lessons == [f"deeprecover_course/notebooks/{name}" for name in (A, "notation.md")]
 
     monkeypatch.setattr("tools.lessons.NOTEBOOKS", clone / "notebooks")
     pages = runpy.run_path(str(ROOT / "tools" / "book" / "conf.py"))["include_patterns"]
@@ -86,6 +87,7 @@ def test_a_cleared_output_stops_a_wheel_but_not_an_editable_install(clone):
     assert (clone / editable.stdout.strip()).is_file()
 
 
+@pytest.mark.slow
 def test_without_npm_the_book_has_stills_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     script = "import sys, pathlib; from tools.book import fetch, __main__ as book\n"

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from sphinx.cmd.build import build_main
 
-from deeprecover_nb.classroom.cells import publishable
+from deeprecover_course.classroom.cells import publishable
 from tools.book import fetch, live
-from tools.lessons import NOTEBOOKS, ROOT
+from tools.lessons import NOTEBOOKS, ROOT, Lesson, find_lessons
 
 _NO_MATHJAX = "MathJax could not be fetched with npm, so the pages will load it from the web."
 _NO_PYODIDE = (
@@ -23,11 +23,14 @@ _NO_PYODIDE = (
 )
 
 
-def build(site: Path, stills: bool = False) -> int:
-    lessons = publishable(NOTEBOOKS)
+def build(site: Path, stills: bool = False, only: Lesson | None = None) -> int:
+    lessons = [path for path in publishable(NOTEBOOKS) if only is None or path == only.saved]
     mathjax, pyodide = fetch.mathjax(), None if stills else fetch.pyodide()
     options = ["--fail-on-warning", "--quiet", "--conf-dir", str(Path(__file__).parent)]
     options += ["--define", f"live={int(bool(pyodide))}"]
+    if only:
+        options += ["--define", f"include_patterns=README.md,notebooks/{only.saved.name}"]
+        options += ["--define", "suppress_warnings=myst.xref_missing,toc"]  # to the other pages
     if mathjax:
         options += ["--define", f"mathjax_path=mathjax/{fetch.MATHJAX_SCRIPT}"]
     else:
@@ -66,5 +69,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="launch.py book", description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "build" / "book")
     parser.add_argument("--stills", action="store_true", help="build quickly, with no live widget")
+    lessons = {lesson.number: lesson for lesson in find_lessons()}
+    only = "preview one lesson: build only it, the first page and the playground"
+    parser.add_argument("--only", choices=lessons, metavar="NN", help=only)
     given = parser.parse_args()
-    sys.exit(build(given.folder.resolve(), given.stills))
+    sys.exit(build(given.folder.resolve(), given.stills, lessons.get(given.only)))

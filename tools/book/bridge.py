@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from deeprecover_nb._playground.editor import MAX_UPLOAD, Editor
-from deeprecover_nb._playground.links import read_link, write_link
+from deeprecover_nb.playground.editor import MAX_UPLOAD, Editor
+from deeprecover_nb.playground.links import read_link, write_link
 
 _editors: dict[int, Editor] = {}  # one for each playground on the page
 

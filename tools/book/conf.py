@@ -1,6 +1,6 @@
 """Sphinx's settings. The source folder is the checkout, so links work as they do there."""
 
-from deeprecover_nb.classroom.cells import lessons_in
+from deeprecover_course.classroom.cells import lessons_in
 from tools.lessons import NOTEBOOKS
 
 project = html_title = "deeprecover-nb"

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import re
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -15,10 +14,11 @@ import nbformat
 from tqdm import tqdm
 
 import deeprecover_nb
-from deeprecover_nb._playground.editor import Editor
+from deeprecover_course.kit import viewer
+from deeprecover_nb.display.widget import LessonWidget
+from deeprecover_nb.playground.editor import Editor
+from deeprecover_nb.playground.view import SCRIPT, STYLE
 from deeprecover_nb.widgets import Playground
-from deeprecover_nb.widgets._playground.view import SCRIPT, STYLE
-from deeprecover_nb.widgets.base import LessonWidget
 from tools.book import bridge
 from tools.book.states import Recorder
 
@@ -29,7 +29,7 @@ class Site(NamedTuple):
     """A cell that shows a widget."""
 
     name: str  # of its folder, such as 02-1
-    code: str  # the cell, after the lesson's imports of widgets
+    code: str  # the cell, after the lesson's set-up
     still: str  # its saved picture, in base 64
 
     @property
@@ -47,12 +47,10 @@ class Site(NamedTuple):
 
 def sites(lesson: Path) -> Iterator[Site]:
     cells = [c for c in nbformat.read(lesson, as_version=4).cells if c.cell_type == "code"]
-    lines = (line for cell in cells for line in cell.source.splitlines())
-    imports = [line for line in lines if re.match(r"from deeprecover_nb\.widgets\b", line)]
     shown = [(cell, out["data"]) for cell in cells for out in cell.outputs if "data" in out]
     stills = [pair for pair in shown if 'class="dr-still"' in pair[1].get("text/html", "")]
     for number, (cell, data) in enumerate(stills):
-        code = "\n".join([*imports, cell.source])
+        code = f"{cells[0].source}\n{cell.source}"
         yield Site(f"{lesson.name[:2]}-{number}", code, data["image/png"])
 
 
@@ -61,7 +59,7 @@ def write_views(static: Path) -> None:
     (static / "board.js").write_text(SCRIPT, encoding="utf-8")
     (static / "board.css").write_text(STYLE, encoding="utf-8")
     for name in ("viewer.js", "viewer.css"):
-        shutil.copy(_PACKAGE / "widgets" / name, static)
+        shutil.copy(Path(viewer.__file__).with_name(name), static)
 
 
 def write_states(lessons: list[Path], static: Path) -> None:

@@ -15,9 +15,9 @@ import ipywidgets as ui
 import numpy as np
 from PIL import Image
 
-from deeprecover_nb.classroom.cells import digest
-from deeprecover_nb.widgets.base import LessonWidget
-from deeprecover_nb.widgets.viewer import SceneWidget
+from deeprecover_course.classroom.cells import digest
+from deeprecover_course.kit.viewer import SceneWidget
+from deeprecover_nb.display.widget import LessonWidget
 from tools.book.plans import AS_IT_IS, PLANS, Plan
 
 MOST = 600  # states of one widget

@@ -7,9 +7,9 @@ from pathlib import Path
 import nbformat
 from jupyterlab.commands import get_app_dir
 
-from deeprecover_nb.classroom.cells import publishable
-from deeprecover_nb.classroom.copies import NOTATION, replace
-from deeprecover_nb.classroom.lab import open_lab
+from deeprecover_course.classroom.cells import publishable
+from deeprecover_course.classroom.copies import NOTATION, replace
+from deeprecover_course.classroom.lab import open_lab
 from tools.lab_settings import write_settings
 from tools.lessons import LECTURE, NOTEBOOKS, ROOT, find_lessons
 

@@ -1,0 +1,1 @@
+"""What the lessons share: the exercise checker and the three-dimensional viewer."""

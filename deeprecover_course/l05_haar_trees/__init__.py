@@ -1,0 +1,5 @@
+"""Lesson 5: Haar trees."""
+
+from .exercises import exercises
+
+__all__ = ["exercises"]

@@ -1,0 +1,5 @@
+"""Lesson 12: Twins."""
+
+from .exercises import exercises
+
+__all__ = ["exercises"]

@@ -1,0 +1,249 @@
+"""Pictures of kernels as roots, and of the ways to share the roots out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+from numpy.polynomial.polynomial import polyfromroots
+from numpy.typing import ArrayLike, NDArray
+
+from deeprecover_nb._types import Array
+from deeprecover_nb.display.style import BLUE, FAINT, GREY, INK, ORANGE, RED, Picture, styled
+from deeprecover_nb.display.widget import LessonWidget, choice, steps
+
+_FIRST: dict[str, Any] = {"marker": "o", "c": BLUE, "mfc": "white", "mew": 2, "ms": 11, "ls": ""}
+_SECOND: dict[str, Any] = {"marker": "s", "c": ORANGE, "mec": INK, "ms": 8, "ls": ""}
+
+_NAMES = "ABCDEF"
+_HANDS = [f"{first} and {second}" for first, second in combinations(_NAMES, 2)]
+_ROOTS = {
+    "six real": (-0.5, 1.5, -1, 1, -2, 2),
+    "a complex pair": (-0.5, 1.5, 1j, -1j, -2, 2),
+    "A opposite B": (-0.5, 0.5, -1, 1, -2, 2),
+}
+
+
+def _plane(ax: Axes, wide: float, high: float) -> None:
+    ax.axhline(0, color=FAINT, linewidth=1.2, zorder=0)
+    ax.axvline(0, color=FAINT, linewidth=1.2, zorder=0)
+    ax.set(aspect="equal", xlim=(-wide, wide), ylim=(-high, high), xlabel="real part")
+
+
+def _roots(kernel: ArrayLike) -> NDArray[np.complex128]:
+    return np.roots(np.asarray(kernel)[::-1]).astype(complex)
+
+
+@styled
+def graphs(networks: Mapping[str, Sequence[ArrayLike]]) -> Picture:
+    """For each network of two layers, the graphs of its kernels and of their product."""
+    picture = Picture(
+        "Two networks share one parabola. In each, the layers are two straight lines that cross "
+        "zero where the parabola does. The networks differ in which layer has which root.",
+        2.9,
+    )
+    z, axes = np.linspace(-2.7, 0.4, 100), picture.subplots(1, len(networks), sharey=True)
+    for ax, (name, h) in zip(axes, networks.items(), strict=True):
+        values = [np.polynomial.polynomial.polyval(z, np.asarray(kernel)) for kernel in h]
+        ax.axhline(0, color=GREY, linewidth=0.8)
+        ax.plot(z, values[0] * values[1], color=INK, linewidth=3, label="response")
+        for k, (look, dash) in enumerate(((_FIRST, "-"), (_SECOND, "--"))):
+            ax.plot(z, values[k], dash, color=look["c"], label=f"layer {k}")
+            ax.plot(_roots(h[k]).real, [0], **look)
+        ax.set(title=name, xlabel="z", ylim=(-3.5, 3.5))
+    axes[0].set_ylabel("value of the polynomial")
+    axes[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return picture
+
+
+@styled
+def gallery(networks: Sequence[Sequence[Array]]) -> Picture:
+    """The kernels of many networks of three layers, at length 1, beside their responses."""
+    picture = Picture(
+        f"The kernels of {len(networks)} networks take many different shapes in each layer, but "
+        "all their responses lie on one curve.",
+        2.6,
+    )
+    axes = picture.subplots(1, 4, sharey=True, width_ratios=[1, 1, 1, 1.7])
+    for h in networks:
+        response = np.convolve(np.convolve(h[0], h[1]), h[2])
+        for ax, kernel in zip(axes, [*h, response], strict=True):
+            look = {"color": INK if ax is axes[-1] else BLUE, "linewidth": 1, "ms": 3}
+            ax.plot(kernel / np.linalg.norm(kernel), "o-", **look)
+    for k, ax in enumerate(axes):
+        ax.set(title=f"layer {k}", xlabel="tap", xticks=range(3))
+    axes[-1].set(title=f"all {len(networks)} responses", xlabel="shift", xticks=range(7))
+    axes[0].set_ylabel("weight, at length 1")
+    return picture
+
+
+@styled
+def polygons(kernel: Sequence[float], dilations: Sequence[int]) -> Picture:
+    """The roots of one kernel of three taps, at several dilations."""
+    picture = Picture(
+        "At dilation 1 the kernel has two roots. At dilation 2 each becomes a pair of opposite "
+        "points, and at dilation 4 the four corners of a square.",
+        2.9,
+    )
+    axes = picture.subplots(1, len(dilations), sharey=True)
+    for ax, d in zip(axes, dilations, strict=True):
+        for root, look in zip(_roots(kernel), (_FIRST, _FIRST | {"mfc": BLUE}), strict=True):
+            corners = root ** (1 / d) * np.exp(2j * np.pi * np.arange(d + 1) / d)
+            ax.plot(corners.real, corners.imag, ":", color=GREY, linewidth=1.2)
+            ax.plot(corners.real, corners.imag, **look | {"ms": 7})
+        _plane(ax, 2.4, 2.0)
+        ax.set_title(f"dilation {d}")
+    axes[0].set_ylabel("imaginary part")
+    return picture
+
+
+@styled
+def even_and_odd() -> Picture:
+    """Which products land in which slot, for three taps at dilations 1 and 2."""
+    picture = Picture(
+        "The products of a with b, each above its slot. Those of a₀ and a₂ land in even slots and "
+        "collide in slots 2 and 4. Those of a₁ have the odd slots to themselves.",
+        2.3,
+        7.0,
+    )
+    ax = picture.subplots()
+    for i, j in np.ndindex(3, 3):
+        slot, edge = i + 2 * j, RED if i + 2 * j in (2, 4) else INK
+        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": edge}
+        ax.text(slot, i, f"$a_{i}b_{j}$", ha="center", va="center", fontsize=14, bbox=box)
+    for slot in (1, 3, 5):
+        ax.axvspan(slot - 0.5, slot + 0.5, color=FAINT)
+    names = [f"{slot}\ncollision" if slot in (2, 4) else str(slot) for slot in range(7)]
+    ax.set(xlim=(-0.6, 6.6), ylim=(2.6, -0.6), xlabel="slot", ylabel="tap of a", yticks=range(3))
+    ax.set_xticks(range(7), names)
+    return picture
+
+
+@styled
+def siblings(low: ArrayLike, high: ArrayLike) -> Picture:
+    """The roots of a wavelet's two filters, with their multiplicities."""
+    picture = Picture(
+        "The low-pass filter has a double root at −1 and a root at 3.73. The high-pass filter has "
+        "a double root at 1 and a root at −0.27. They have none in common.",
+        1.9,
+        7.0,
+    )
+    ax = picture.subplots()
+    for kernel, look, name in ((low, _FIRST, "low-pass L"), (high, _SECOND, "high-pass H")):
+        roots = Counter(_roots(kernel).round(3).tolist())
+        ax.plot(np.real([*roots]), np.imag([*roots]), label=name, **look)
+        for root, times in roots.items():
+            ax.text(root.real, root.imag + 0.2, "twice" if times == 2 else "", ha="center")
+    _plane(ax, 4.2, 0.6)
+    ax.set(xlim=(-1.7, 4.2), ylabel="imaginary", yticks=[0])
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return picture
+
+
+class Hands:
+    """Six roots, the two kernels that hold them, and the response."""
+
+    @styled
+    def __init__(self, names: str) -> None:
+        self.picture = Picture("", 3.6)
+        axes = self.picture.subplot_mosaic("r01;rxx", width_ratios=[2.1, 0.75, 1.15])
+        plane = axes["r"]
+        _plane(plane, 2.5, 2.1)
+        plane.set(ylabel="imaginary part", title="the roots", yticks=[-1, 0, 1])
+        self._held = [
+            plane.plot([], [], label=f"in layer {k}", **look)[0]
+            for k, look in enumerate((_FIRST, _SECOND))
+        ]
+        plane.legend(loc="lower center", ncols=2, columnspacing=0.6, handletextpad=0.1)
+        self._names = [plane.text(0, 0, name, ha="center") for name in names]
+        self._bars, self._crosses, self._gaps = [], [], []
+        for key, size, title, colour in (
+            ("0", 3, "layer 0", BLUE),
+            ("1", 5, "layer 1", ORANGE),
+            ("x", 7, "the response", INK),
+        ):
+            ax = axes[key]
+            ax.axhline(0, color=GREY, linewidth=0.8)
+            ax.set(title=title, xlim=(-0.6, size - 0.4), ylim=(-1.1, 1.1), xticks=range(size))
+            ax.set(xlabel="shift" if key == "x" else "tap", yticks=[-1, 0, 1])
+            self._bars.append(ax.bar(range(size), 0, 0.5, color=colour, zorder=2))
+            self._crosses += ax.plot([], [], "X", color=RED, mec="white", ms=10, zorder=3)
+        for tap in (1, 3):
+            gap = Rectangle((tap - 0.5, -1.1), 1, 2.2, fc="none", ec=GREY, hatch="///", lw=0)
+            self._gaps.append(axes["1"].add_patch(gap))
+        bars = [bar for group in self._bars for bar in group]
+        self.picture.animate(*self._gaps, *self._held, *self._names, *bars, *self._crosses)
+
+    def show(
+        self,
+        roots: NDArray[np.complex128],
+        first: NDArray[np.bool_],
+        kernels: Sequence[Array],
+        dilated: bool,
+    ) -> None:
+        """Layer 0 holds the roots marked `first`. A cross marks a weight that is not allowed."""
+        for line, held in zip(self._held, (roots[first], roots[~first]), strict=True):
+            line.set_data(held.real, held.imag)
+        for name, root in zip(self._names, roots, strict=True):
+            name.set_position((root.real, root.imag + 0.25))
+        for gap in self._gaps:
+            gap.set_visible(dilated)
+        for k, kernel in enumerate([*kernels, np.convolve(kernels[0], kernels[1])]):
+            weights = kernel / np.abs(kernel).max()
+            for bar, weight in zip(self._bars[k], weights.real, strict=True):
+                bar.set_height(weight)
+            wrong = np.abs(weights.imag) > 1e-9
+            wrong[1::2] |= (dilated and k == 1) & (np.abs(weights[1::2]) > 1e-9)
+            self._crosses[k].set_data(np.flatnonzero(wrong), weights.real[wrong])
+
+
+class RootSharing(LessonWidget):
+    """Which ways to share out six roots give a network of this design?
+
+    Attributes
+    ----------
+    allowed
+        The pairs of roots that layer 0 may take.
+    """
+
+    def __init__(self) -> None:
+        self._drawing = Hands(_NAMES)
+        self.allowed: list[str] = []
+        controls = {
+            "hand": steps("Layer 0 takes", _HANDS, _HANDS[0]),
+            "roots": choice("Roots", list(_ROOTS)),
+            "dilated": choice("Layer 1's taps", [("0, 1, 2, 3, 4", False), ("0, 2, 4", True)]),
+        }
+        super().__init__(controls, self._drawing.picture)
+
+    def _kernels(self, hand: str) -> list[Array]:
+        roots, first = np.array(_ROOTS[self["roots"]]), np.array([n in hand for n in _NAMES])
+        return [polyfromroots(roots[first]), polyfromroots(roots[~first])]
+
+    def _fault(self, hand: str) -> str:
+        first, second = self._kernels(hand)
+        if np.imag(first).any():
+            return "The weights marked × are complex, since a root has lost its conjugate."
+        if self["dilated"] and second[1::2].any():
+            return "Layer 1 would need the weights marked ×, on taps that it does not have."
+        return ""
+
+    def update(self) -> str:
+        hand, roots = self["hand"], np.array(_ROOTS[self["roots"]], dtype=complex)
+        self.allowed = [other for other in _HANDS if not self._fault(other)]
+        first = np.array([name in hand for name in _NAMES])
+        self._drawing.show(roots, first, self._kernels(hand), self["dilated"])
+        if fault := self._fault(hand):
+            verdict, why = "Not allowed.", fault
+        elif hand == _HANDS[0]:
+            verdict, why = "The original network.", ""
+        else:
+            verdict, why = "A twin.", "The kernels have changed, and the response has not."
+        tally = f"Allowed: {len(self.allowed)} of the {len(_HANDS)} ways to share out the roots."
+        self._drawing.picture.alt = f"Layer 0 takes the roots {hand}. {verdict} {why} {tally}"
+        return f"<b>{verdict}</b> {why}<br>{tally} Each panel is scaled to a largest weight of 1."

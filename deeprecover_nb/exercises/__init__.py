@@ -1,1 +1,0 @@
-"""Exercises that check themselves: one module a lesson, each with a set called ``exercises``."""

@@ -1,0 +1,139 @@
+"""Every lesson, run and saved. `-k 03` selects one lesson; `-k "03 and saved"` starts no kernel."""
+
+import copy
+import re
+from itertools import pairwise
+
+import pytest
+
+from deeprecover_course.classroom.cells import is_as_built
+from tests.harness import session
+from tools.kernel import WIDGET_VIEW, fresh_kernel
+from tools.lessons import NOTEBOOKS, code_cells, find_lessons, fingerprint, slide_type
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(lesson, id=lesson.name, marks=pytest.mark.xdist_group(lesson.name))
+        for lesson in find_lessons()
+    ],
+)
+def lesson(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def kernel(lesson):
+    with fresh_kernel() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def cells(kernel, lesson):
+    """The lesson worked through, after which `kernel` holds its widgets and none of its names."""
+    cells = session.work_through(kernel, lesson)
+    if names := exercise_names(lesson):
+        assert kernel.evaluate("[exercise.name for exercise in exercises]") == names
+    session.take_controls(kernel)
+    return cells
+
+
+def outputs(cells):
+    return [output for cell in cells for output in cell.get("outputs", []) if "data" in output]
+
+
+def exercise_names(lesson):
+    cells = code_cells(lesson.read_source())
+    return [session.exercise_name(cell) for cell in cells if session.is_exercise(cell)]
+
+
+def changed_cells(first, second):
+    before, after = session.results(copy.deepcopy(first)), session.results(second)
+    return [cell.source for cell in first if before.get(cell.id) != after.get(cell.id)]
+
+
+def test_runs_and_shows_each_widget_with_its_picture(cells):
+    views = [output for output in outputs(cells) if WIDGET_VIEW in output.data]
+    assert views
+    assert all("image/png" in output.data for output in views)
+
+
+def test_every_control_works_at_its_extremes(kernel, cells):
+    assert kernel.evaluate("sum(len(controls.sweep(widget)) for widget in widgets)") > 0
+
+
+@pytest.mark.slow
+def test_many_redraws_leak_no_figure_or_widget(kernel, cells):
+    before = kernel.evaluate("controls.census()")
+    kernel.run("controls.wander(widgets, redraws=200)")
+    after = kernel.evaluate("controls.census()")
+    assert after["figures"] <= before["figures"]
+    assert after["widgets"] <= before["widgets"]
+
+
+@pytest.mark.slow
+def test_answers_reruns_and_the_readers_style_change_no_result(lesson, cells):
+    style = {"font.family": "serif", "font.size": 20, "lines.marker": "x", "axes.grid": True}
+    with fresh_kernel() as kernel:
+        kernel.run(f"__import__('matplotlib').rcParams.update({style})")
+        again = session.run_lesson(kernel, lesson, twice=True)
+    assert not changed_cells(cells, again), (
+        "These cells depend on an answer, on rcParams, or on how often a cell ran "
+        "(seed in the cell that draws)"
+    )
+
+
+def test_saved_notebook_matches_its_source(lesson):
+    assert fingerprint(lesson.read_saved()) == fingerprint(lesson.read_source()), (
+        f"Run: python launch.py build {lesson.number}"
+    )
+
+
+def test_saved_notebook_is_as_built_and_does_not_look_run(lesson):
+    assert is_as_built(lesson.saved), f"Run: python launch.py build {lesson.number}"
+    assert {cell.execution_count for cell in code_cells(lesson.read_saved())} == {None}
+
+
+def test_saved_notebook_is_small(lesson):
+    assert lesson.saved.stat().st_size < 1_000_000
+
+
+def test_saved_pictures_have_alt_text(lesson):
+    pictures = [o for o in outputs(lesson.read_saved().cells) if "image/png" in o.data]
+    assert len(pictures) >= (2 if lesson.number == "00" else 4)
+    for picture in pictures:
+        assert len(picture.metadata.get("image/png", {}).get("alt", "")) >= 20, picture.metadata
+        assert "<img alt=" in picture.data["text/html"]  # which is what JupyterLab shows
+
+
+def test_saved_notebook_says_how_to_start_and_resume(lesson):
+    assert "To start, or to resume" in lesson.read_saved().cells[1].source
+
+
+def test_saved_links_lead_to_lessons_or_the_notation(lesson):
+    cells = lesson.read_saved().cells
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    prose = re.sub(r"\$\$.*?\$\$|\$.*?\$|`+.*?`+", "", prose, flags=re.DOTALL)
+    targets = set(re.findall(r"\]\((?!https?:|#)([^)#\s]+)", prose))
+    names = [other.saved.name for other in find_lessons()]
+    assert targets <= {*names, "notation.md"}
+    assert all((NOTEBOOKS / target).exists() for target in targets)
+    later = names[names.index(lesson.saved.name) + 1 :]
+    assert targets >= set(later if lesson.number == "00" else later[:1])
+
+
+def test_saved_notebook_makes_a_talk(lesson):
+    kinds = [slide_type(cell) for cell in lesson.read_saved().cells]
+    assert kinds[0] == "slide"
+    assert kinds.count("slide") >= 5
+    cells = [cell for cell in lesson.read_saved().cells if "Decide first" not in cell.source]
+    assert ("skip", "") not in pairwise(map(slide_type, cells))  # it would show without its text
+
+
+def test_saved_notebook_has_its_exercises(lesson):
+    cells = code_cells(lesson.read_saved())
+    checked = [cell for cell in cells if "exercises.check(" in cell.source]
+    assert checked == [cell for cell in cells if session.is_exercise(cell)]
+    assert all("raises-exception" in cell.metadata.tags for cell in checked)  # Run All goes on
+    assert len(checked) >= (0 if lesson.number == "00" else 4)
