@@ -1,4 +1,4 @@
-"""Bytes on disk: paths, bounded reading, decoding and atomic writing."""
+"""Bytes on disk: paths, bounded reading and atomic writing."""
 
 import errno
 import os
@@ -11,7 +11,8 @@ from .._checks import within_limit
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-MAX_TEXT_BYTES = 2**25  # of a network file, a matrix written as text, or anything from a pipe
+MAX_TEXT_BYTES = 2**25  # of a network file
+MAX_TABLE_BYTES = 2**28  # of a matrix that is read whole: as text, as sound, or from a pipe
 
 
 def as_path(path: PathLike) -> Path:
@@ -21,21 +22,16 @@ def as_path(path: PathLike) -> Path:
     return Path(path).expanduser()
 
 
-def read_bytes(file: IO[bytes], advice: str) -> bytes:
+def read_bytes(file: IO[bytes], advice: str, limit: int = MAX_TEXT_BYTES) -> bytes:
     """Read a whole file or pipe, unless it is too large."""
+    size = limit  # read allocates all that it is asked for
     if file.seekable():
-        within_limit(file.seek(0, os.SEEK_END), "bytes in the file", advice, MAX_TEXT_BYTES)
+        size = file.seek(0, os.SEEK_END)
+        within_limit(size, "bytes in the file", advice, limit)
         file.seek(0)
-    data = file.read(MAX_TEXT_BYTES + 1)
-    within_limit(len(data), "bytes or more in the file", advice, MAX_TEXT_BYTES)
+    data = file.read(size + 1)
+    within_limit(len(data), "bytes or more in the file", advice, limit)
     return data
-
-
-def decode(data: bytes, encoding: str | None) -> str:
-    """Bytes that do not decode become U+FFFD. webencodings takes UTF-32's mark for UTF-16's."""
-    import webencodings
-
-    return data.decode(encoding, "replace") if encoding else webencodings.decode(data, "utf-8")[0]
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -1,183 +1,181 @@
-"""Finding the matrix in a sheet: under its titles, inside its labels, and with what doubts."""
+"""Reading a table of text: its numbers, or a refusal with the options that were seen to work."""
 
+import math
 import re
-from collections.abc import Sequence
-from statistics import fmean, mode
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
+from .._checks import within_limit
 from .._types import Array
-from .cells import HOLE, NUMBER, Row, Sheet, only_numbers, read_numbers
+from . import cells
+from .cells import COMMENT, Doubt, Fault, Row, is_value, is_word, split
+from .layout import Layout, Options, find_layout
 
-_INDEX_NAME = re.compile(r"(?i)index|id|row|row\.?names|unnamed: 0(\.\d+)?")
-_LABELS = "may be data or labels. Give {0}=True to drop it, or {0}=False to keep it."
-_ERROR = re.compile(r"#{3,}|#[¡¿]?[^\W\da-z][^\sa-z]*")  # of a spreadsheet, in any language
-#: Digits among signs and the letters that look like digits, or a fraction among anything.
-_NEARLY_NUMBER = re.compile(r"(?!\[)(?=.*\d)(?:[\W\dOoIl]+|(?:.?|.*\d)[.,]\d.*)")
-
-
-def read_table(sheet: Sheet, header: bool | None, index: bool | None) -> Array:
-    """Return the matrix, and add to `sheet.doubts`; see `load_matrix` for the options."""
-    rows = sheet.rows
-    start = next((i for i, row in enumerate(rows) if not _is_text(row, rows[-1])), len(rows))
-    titles, rows = rows[:start], rows[start:]
-    if not rows:
-        raise ValueError("It holds no row of numbers. If it should, give delimiter=.")
-    wide = titles and len(titles[-1].filled()) >= min(2, len(rows[-1].filled()) - 1)
-    above = titles[-1] if wide else None
-    named = above and _names_columns(above, rows)
-    if header is not False and rows[1:] and not named and (header or _has_numeric_header(rows)):
-        if index and above and len(above.filled()) == len(rows[0].filled()) - 1:
-            sheet.doubts.append(rows[0].doubt("is dropped. If it is data, give header=False."))
-        above, rows, named = rows[0], rows[1:], True
-    rows, left = _without_margins(rows, above, sheet.delimiter)
-    several = len(rows[0].cells) - left > 1
-    labelled = (several and _has_index(rows, above, left, sheet)) if index is None else index
-    first, names = left + labelled, above.cells if above and labelled else []
-    while names[first:] and re.fullmatch(r"Unnamed: 0(\.\d+)?|rownames", names[first]):
-        first += 1  # pandas adds a column of labels each time it saves a table again
-    lines = [row.cells[first:] for row in rows]
-    if not lines[0]:
-        raise ValueError("Its only column is the index. Give index=False, or another delimiter=.")
-    top = above.line if above and named else rows[0].line if titles else 0
-    lost = titles[-1:] if titles and not header and _may_be_data(titles, rows[0], labelled) else []
-    for row in lost + [row for row in sheet.skipped if _may_hide_data(row, rows, top, left)]:
-        way = f"give skip_rows={row.line}" if row.line < rows[0].line else "delete it"
-        sheet.doubts.append(row.doubt(f"is skipped, whole or in part. If it is no data, {way}."))
-    numbers = read_numbers(rows, first, sheet.delimiter, sheet.decimal)
-    if header is None and not named and _may_be_labels(lines[:100]):
-        doubt = rows[0].doubt(_LABELS.format("header"))
-        if lines[0][:2] == ["0", "1"] and _counts(rows[0].filled()) and _floats(lines[1:]) == 1:
-            raise ValueError(doubt)  # just as pandas writes it
-        sheet.doubts.append(doubt)
-    columns = list(zip(*(line[:100] for line in lines), strict=True))
-    if index is None and not (labelled or named) and rows[1:] and _may_be_labels(columns, True):
-        sheet.doubts.append(rows[0].doubt("starts a column that " + _LABELS.format("index")))
-    return np.array(numbers).reshape(len(rows), -1)
+ADVICE = "Save it as .npy with numpy.save."
+_SAMPLE = 1000  # lines that decide the layout
+_BLOCK = re.compile(r"(?s).{1,65536}(?:[^\n]*\n?){5}")  # whole lines, and several of them
+_NO_TABLE = {
+    r"\x00|\A\ufffd[\x02-\x05]": "It is neither text nor a .npy, .npz, .mat or .wav file (a pickle "
+    "is never loaded). Unpack it if it is compressed, or convert it.",
+    r"%%MatrixMarket": "It is in Matrix Market's format. Read it with scipy.io.mmread.",
+    r"# type: sparse|# ndims": "It is not one table. In Octave, save -v7.",
+    r"1\.0+e[+-]\d+ \*": "It has a factor such as 1.0e+03 above it. In MATLAB, use writematrix.",
+}
 
 
-def _is_word(cell: str) -> bool:
-    """Text that is no attempt at a number."""
-    return bool(cell) and not HOLE.fullmatch(cell) and not re.match(r"[-+(.,]*\d", cell)
+def read_table(text: str, options: Options) -> Array:
+    """Return the matrix. A refusal suggests only options with which the file has been read."""
+    try:
+        return _read(text, options)
+    except Fault as error:
+        fault = error.with_traceback(None)
+    if ways := list(_ways(text, options, fault, {})):
+        raise ValueError(f"{fault} To read the file as it is, give {', or '.join(ways)}.")
+    if isinstance(fault, Doubt):  # settling it leads to another fault, so name that one
+        _read(text, options._replace(**fault.readings[-1]))
+    raise fault
 
 
-def _counts(cells: Sequence[str], starts: Sequence[int] = (0, 1)) -> bool:
-    """Whether the cells read 0, 1, 2, … or 1, 2, 3, …"""
-    return any(all(cell == str(i) for i, cell in enumerate(cells, start)) for start in starts)
+def _ways(text: str, options: Options, fault: Fault, given: dict[str, Any]) -> Iterator[str]:
+    """Try each reading, and follow it through any further doubts."""
+    for tried in (given | more for more in fault.readings if not more.keys() & given.keys()):
+        try:
+            rows, columns = _read(text, options._replace(**tried)).shape
+        except Fault as further:
+            if isinstance(fault, Doubt) or isinstance(further, Doubt):
+                yield from _ways(text, options, further, tried)
+        except ValueError:
+            continue
+        else:
+            call = ", ".join(f"{key}={value!r}" for key, value in tried.items())
+            yield f"{call} (for {rows} × {columns} numbers)"
 
 
-def _floats(lines: Sequence[Sequence[str]]) -> float:
-    """The share of cells that are not written as integers."""
-    return fmean(not cell.lstrip("+-").isdecimal() for line in lines for cell in line)
+def _blocks(text: str, top: int) -> Iterator[tuple[int, list[str]]]:
+    """The lines below the line `top`, in lists, each with the number of its first line."""
+    start = 0
+    for _ in range(min(top, len(text))):
+        start = text.find("\n", start) + 1 or len(text)
+    for block in _BLOCK.finditer(text, start):
+        within_limit(block.end() - block.start(), "characters in five lines", ADVICE)
+        lines = block[0].removesuffix("\n").split("\n")
+        yield top + 1, lines
+        top += len(lines)
 
 
-def _is_text(row: Row, last: Row) -> bool:
-    """Whether a row at the top is a title or a header, rather than data with a fault in it."""
-    if re.fullmatch(r"\s*1\.0+e[+-]\d+\s*\*\s*", row.text):  # as MATLAB and Octave display it
-        raise ValueError(row.doubt(f"scales what follows. Give skip_rows={row.line} and multiply."))
-    cells, data, words = row.filled(), last.filled(), sum(map(_is_word, row.cells))
-    numbers = sum(bool(NUMBER.fullmatch(cell) or HOLE.fullmatch(cell)) for cell in cells)
-    if len(cells) == len(data):
-        return words > 0 if not numbers else _is_word(cells[0]) and words > len(cells) / 2
-    wordy = not numbers or (row is not last and words - _is_word(data[0]) >= numbers)
-    return wordy and not only_numbers(row.text)
+def _read(text: str, options: Options) -> Array:
+    start, lines = next(_blocks(text, options.skip_rows), (1, [""]))
+    sample = "\n".join(lines := lines[:_SAMPLE])
+    for pattern, problem in _NO_TABLE.items():
+        if re.search(pattern, sample):
+            raise ValueError(problem)
+    if "# name:" in sample and text.count("# name:") > 1:
+        raise ValueError("It holds several variables. In Octave, save -v7.")
+    if stated := re.fullmatch(r'"?sep=(.)"?', lines[0]):  # Excel's hint
+        hinted = options._replace(delimiter=options.delimiter or stated[1], skip_rows=start)
+        return _read(text, hinted)
+    delimiter = options.delimiter or cells.find_delimiter(lines, options.decimal)
+    rows = [split(i, line, delimiter) for i, line in enumerate(lines, start)]
+    if not (rows := [row for row in rows if row.width and not COMMENT.match(row.text)]):
+        raise ValueError(f"It holds no numbers down to line {start + len(lines) - 1}.")
+    return _read_numbers(text, find_layout(rows, delimiter, options), delimiter, options)
 
 
-def _names_columns(above: Row, rows: list[Row]) -> bool:
-    """Whether a line of text is the header, and not a title."""
-    names, width = above.filled(), len(rows[min(1, len(rows) - 1)].filled())
-    by_program = re.search(r'"|^ ?V1\b|^[^ ]+[,;|\t]\w[^ ]*$', above.text)  # unlike a title
-    cornered = len(names) == width - 1 and bool(by_program or not above.cells[0])
-    words = all(map(_is_word, names)) or names != above.text.split()  # else it may be a sentence
-    return (len(names) == width or cornered) and words and len(rows[0].filled()) >= width
+def _read_numbers(text: str, layout: Layout, delimiter: str, options: Options) -> Array:
+    """NumPy converts each block of plain lines, and any other block is read cell by cell."""
+    height, width = text.count("\n") - layout.top, layout.columns.stop - layout.columns.start
+    within_limit(height * width, "cells of text", ADVICE)
+    matrix, filled, gap = np.empty((height + 1, width)), 0, None
+    decimal, grouped = options.decimal, True
+    if not decimal:
+        decimal, grouped = cells.find_decimal(layout.rows, layout.columns, delimiter)
+    read = cells.number_reader(decimal, grouped)
+    for start, lines in _blocks(text, layout.top):
+        if not gap and (block := _read_plain(lines, layout, delimiter, decimal)) is not None:
+            matrix[filled : filled + len(block)] = block
+            filled += len(block)
+            continue
+        for row in (split(i, line, delimiter) for i, line in enumerate(lines, start)):
+            if not row.width and not options.skip_empty and _may_be_missing(row, layout):
+                problem = "is an empty row, which may stand for missing data."
+                gap = gap or Doubt(row, problem, {"skip_empty": True})
+                if row.text == '""':  # no spreadsheet's padding, but pandas' NaN
+                    raise gap
+            elif row.width and not _is_comment(row, layout):
+                if gap:
+                    raise gap
+                matrix[filled] = _read_row(row, layout, read)
+                filled += 1
+    return matrix[:filled]
 
 
-def _has_numeric_header(rows: list[Row]) -> bool:
-    """Whether the first row of numbers labels the columns, as R and pandas write it."""
-    top, labels, firsts = rows[0].cells, rows[0].filled(), [row.filled()[0] for row in rows[1:]]
-    if _INDEX_NAME.fullmatch(top[0]) or labels[0] in ("Unnamed: 0", "rownames"):
-        return "name" in labels[0].lower() or _counts(labels[1:], (0,)) or _counts(firsts)
-    cornered = top[: len(labels) + 1] == ["", *labels] and bool(rows[1].cells[0])
-    short = len(top) == len(labels) == len(rows[1].filled()) - 1
-    indexed = _counts(firsts) or all(map(_is_word, firsts))
-    return indexed and (cornered or short) and _counts(labels, (0, 1) if cornered else (0,))
+def _read_plain(lines: list[str], layout: Layout, delimiter: str, decimal: str) -> Array | None:
+    """The numbers, if every line is a row of finite ones that NumPy can read."""
+    if layout.margin or not lines[0].strip():
+        return None
+    if decimal == ",":
+        swap = str.maketrans(".,", ",.")
+        lines, delimiter = "\n".join(lines).translate(swap).split("\n"), delimiter.translate(swap)
+    first, width = layout.columns.start, layout.columns.stop
+    row = np.dtype([("initials", "U1", (first,)), ("numbers", float, (width - first,))])
+    between = None if delimiter == " " else delimiter
+    try:
+        block = np.loadtxt(lines, row, comments=None, delimiter=between, quotechar='"', ndmin=1)
+    except ValueError:
+        return None
+    comments = np.isin(block["initials"], list("#%/ ")).any()
+    plain = len(block) == len(lines) and not comments and np.isfinite(block["numbers"]).all()
+    return block["numbers"] if plain else None
 
 
-def _without_margins(rows: list[Row], above: Row | None, delimiter: str) -> tuple[list[Row], int]:
-    """Cut the empty, unnamed columns on the right, and count those on the left."""
-    named = above and len(above.cells) == len(rows[0].cells) and len(above.filled()) > 1
-    counted = [above, *rows] if above and named else rows
-    used = {column for row in counted for column, cell in enumerate(row.cells) if cell}
-    left, right = min(used), max(used) + 1
-    rows = [Row(row.line, row.text, row.cells[:right]) for row in rows]
-    usual = mode(len(row.cells) for row in rows)
-    if odd := next((row for row in rows if len(row.cells) != usual), None):
-        raise ValueError(
-            f"Line {odd.line} is ragged: {odd.text.strip()!r:.40} has {len(odd.cells)} cells "
-            f"between {delimiter!r}, where others have {usual}. Correct it, start a comment "
-            "with #, or give delimiter=, decimal= or skip_rows=."
-        )
-    return rows, left
+def _may_be_missing(row: Row, layout: Layout) -> bool:
+    """Whether an empty row stands where a row of numbers could, and is written as one would be."""
+    below = row.line > layout.rows[0].line
+    if row.cells[1:] or '"' in row.text:
+        return below or layout.named
+    return below and layout.columns.stop == 1
 
 
-def _has_index(rows: list[Row], above: Row | None, left: int, sheet: Sheet) -> bool:
-    """Whether the first column labels the rows."""
-    firsts, width = [row.cells[left] for row in rows], len(rows[0].cells) - left
-    names = above.filled() if above else []
-    short, counts = len(names) == width - 1, _counts(firsts)
-    name = names[0].lower() if len(names) == width and _INDEX_NAME.fullmatch(names[0]) else ""
-    if name in ("rownames", "row.names") or (all(map(_is_word, firsts)) and (short or rows[1:])):
-        return True
-    if all(row.text.count('"') == 2 and row.text.lstrip()[0] == '"' for row in rows):
-        return counts or (short and all(map(str.isdigit, firsts)))  # R quotes labels
-    if above and short and above.cells[left : left + width] == ["", *names]:
-        return True  # an empty corner
-    numbered = _counts([label.lstrip("VX") for label in names[bool(name) :]])
-    by_pandas = name.startswith(("index", "unnamed"))
-    if (counts and numbered and short) or (by_pandas and (counts or numbered)):
-        return True
-    doubt = rows[0].doubt("starts a column that " + _LABELS.format("index"))
-    if counts and (name or (short and (sheet.delimiter == " " or width > 2))):
-        raise ValueError(doubt)
-    if name or (short and numbered):
-        sheet.doubts.append(doubt)
-    return False
-
-
-def _may_be_labels(lines: Sequence[Sequence[str]], column: bool = False) -> bool:
-    """Whether the first row, or column, is a run of integers unlike the lines after it."""
-    first, *rest = lines
-    if not rest or not all(map(str.isdecimal, first)) or (column and not _counts(first)):
+def _is_comment(row: Row, layout: Layout) -> bool:
+    """A line that fits the table is a row even if it starts with #N/A, or a label like % done."""
+    if not COMMENT.match(row.text):
         return False
-    if len(first) == 1:
-        return first[0] == "0" and _floats(rest) == 1  # a pandas Series
-    rising = sorted(set(first), key=float) == list(first)
-    years = [all(re.fullmatch(r"(19|20)\d\d", cell) for cell in line) for line in lines[:2]]
-    if rising and (_floats(rest) > (0 if _counts(first, (0,)) else 0.5) or years == [True, False]):
-        return True
-    # Ranges, circulants and tables of sums or distances count too.
-    across = len(rest) > 1 and _counts([line[0] for line in lines])
-    regular = across or _counts([*first, *rest[0]]) or set(first) == set(rest[0])
-    return _counts(first) and int(first[-1]) >= (2 if first[0] == "0" else 5) and not regular
+    error = row.line > layout.rows[0].line and is_value(row.cells[0])
+    values = row.width == layout.columns.stop and all(map(is_value, row.cells[layout.columns]))
+    return not (values or (error and len(row.cells) >= layout.columns.stop))
 
 
-def _may_be_data(titles: list[Row], row: Row, index: bool) -> bool:
-    """Whether the last line of text may be numbers with a slip, or a label beside missing ones."""
-    title = titles[-1]
-    if not (cells := title.filled()[index:]):
-        return bool(title.cells[0] and title.cells[1:] and titles[1:] and any(titles[-2].cells[1:]))
-    numeric = any(map(NUMBER.fullmatch, cells)) or all(map(_NEARLY_NUMBER.fullmatch, cells))
-    fits = len(row.filled()) in (1, len(title.filled()))
-    return numeric and fits and not any(map(_INDEX_NAME.fullmatch, title.cells))
+def _read_row(row: Row, layout: Layout, read: Callable[[str], float]) -> list[float]:
+    """Convert a row, or name its first fault."""
+    first, width = layout.columns.start, layout.columns.stop
+    if len(row.cells) < width or row.width > width or any(row.cells[: layout.margin]):
+        shown = f"{row.text.strip()[:60]!r} does not have the {width} cells of the other rows."
+        readings = [{"decimal": ","}] if width == 2 else []
+        raise Fault(f"Line {row.line} is ragged: {shown}", *readings, *_heading_to(row, layout))
+    numbers = [read(cell) for cell in row.cells[first:width]]
+    if all(map(math.isfinite, numbers)):
+        if COMMENT.match(row.text):
+            raise Fault(f"Line {row.line} may be a row or a comment. Change it, or delete it.")
+        return numbers
+    column = next(i for i, number in enumerate(numbers, first) if not math.isfinite(number))
+    cell, readings = row.cells[column], _heading_to(row, layout)
+    if cells.NUMBER.fullmatch(cell):
+        readings = [{"decimal": ","}, {"decimal": "."}]
+    elif column == first and row.line == layout.rows[0].line:
+        readings.append({"index": True})
+    found = f"holds {cell[:40]!r}" if cell else "is empty"
+    rule = "Every entry must be a real number, and none may be NaN, infinite or missing."
+    raise Fault(f"Line {row.line}, column {column + 1} {found}. {rule}", *readings)
 
 
-def _may_hide_data(row: Row, rows: list[Row], top: int, left: int) -> bool:
-    """Whether a comment, or an empty row below the line `top`, may stand for missing numbers."""
-    cells, width = row.filled(), len(rows[0].cells) - left
-    if row.text.strip() == '""' and row.line > top and width == 1:
-        raise ValueError(f"Line {row.line} is empty, and a matrix can have no hole.")
-    if re.fullmatch(r'[\s,;|"]+', row.text) and (row.text.strip() or row.cells[1:]):
-        return rows[0].line < row.line < rows[-1].line or (row.line > top and not left)
-    words = [cell for cell in cells if not NUMBER.fullmatch(cell)]
-    label = words == cells[:1] != cells and re.match(r"(#|% ?)[^\W\d]", cells[0])
-    return len(cells) >= width and bool(words and (label or all(map(_ERROR.fullmatch, words))))
+def _heading_to(row: Row, layout: Layout) -> list[dict[str, Any]]:
+    """The heading may reach to the last line of words, or to a fault at the very top."""
+    ends = [other.line for other in layout.rows if all(map(is_word, other.filled))]
+    if ends and row.line <= ends[-1]:
+        return [{"skip_rows": ends[-1]}]
+    if row.line > layout.rows[0].line:
+        return []
+    corner = row.width == layout.columns.stop - 1 or not is_value(row.cells[0])
+    return [{"skip_rows": row.line}, *([{"header": True, "index": True}] if corner else [])]

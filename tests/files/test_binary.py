@@ -1,4 +1,4 @@
-"""NumPy's and MATLAB's files, and the limits on size."""
+"""NumPy's and MATLAB's files, sound, and the limits on size."""
 
 import io
 import os
@@ -6,12 +6,13 @@ import pickle
 import struct
 import threading
 import tracemalloc
+import wave
 import zipfile
 
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.io import savemat
+from scipy.io import savemat, wavfile
 
 import deeprecover_nb as dr
 
@@ -96,11 +97,13 @@ def test_large_files_are_refused_before_allocating(tmp_path):
     sparse.save_npz(tmp_path / "sparse.npz", sparse.eye_array(10**5, format="csr"))
     savemat(tmp_path / "sparse.mat", {"X": sparse.eye_array(10**5, format="csc")})
     savemat(tmp_path / "x.mat", {"X": np.zeros((6000, 6000), np.uint8)}, do_compression=True)
-    with (tmp_path / "x.csv").open("wb") as file:
-        file.truncate(2**25 + 1)
+    for name, start in [("x.csv", b""), ("x.wav", b"RIFF\0\0\0\0WAVE")]:
+        with (tmp_path / name).open("wb") as file:
+            file.write(start)
+            file.truncate(2**28 + 1)
     for path in tmp_path.iterdir():
         tracemalloc.start()
-        with pytest.raises(ValueError, match=r"Too large.*(responses=|\.npy)"):
+        with pytest.raises(ValueError, match=r"Too large.*(responses=|\.npy|shorter)"):
             dr.load_matrix(path)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
@@ -124,9 +127,44 @@ def test_a_matlab_object_does_not_hide_the_matrix(tmp_path, compressed):
     for parts in [(string, matrix), (matrix, string), (string, string, matrix)]:
         path.write_bytes(top + b"".join(parts))
         assert np.array_equal(dr.load_matrix(path), X)
-    path.write_bytes(top + string)
-    with pytest.raises(ValueError, match="no numeric matrix"):
-        dr.load_matrix(path)
+    savemat(path, {"fs": 250.0})
+    for rest in (b"", path.read_bytes()[128:]):
+        path.write_bytes(top + string + rest)
+        with pytest.raises(ValueError, match=r"an object.* no numeric matrix"):
+            dr.load_matrix(path)
+    assert dr.load_matrix(path, name="fs").tolist() == [[250]]
+
+
+@pytest.mark.parametrize("data", [{"X": np.eye(4)}, np.array([np.eye(4), "a"], dtype=object)])
+def test_a_struct_or_cell_is_not_passed_over(tmp_path, data):
+    savemat(path := tmp_path / "x.mat", {"data": data, "fs": 250.0})
+    for name in (None, "data"):
+        with pytest.raises(ValueError, match=r"(struct|cell) 'data'.*name=, from \['fs'\]"):
+            dr.load_matrix(path, name=name)
+    assert dr.load_matrix(path, name="fs").tolist() == [[250]]
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize("size", [1, 2, 3, 4])
+def test_sound_has_a_column_for_each_channel_and_full_scale_at_one(tmp_path, size, channels):
+    x = np.array([-1, 0.5, 0, -0.25]).reshape(-1, channels)
+    levels = (x.ravel() + (size == 1)) * 2 ** (8 * size - 1)  # only 8 bits are unsigned
+    with wave.open(str(path := tmp_path / "x.wav"), "wb") as file:
+        file.setparams((channels, size, 8000, 0, "NONE", ""))
+        file.writeframes(b"".join(int(v).to_bytes(size, "little", signed=size > 1) for v in levels))
+    assert np.array_equal(dr.load_matrix(path), x)
+
+
+def test_sound_may_have_a_recorders_notes_but_not_be_cut_short(tmp_path):
+    wavfile.write(path := tmp_path / "x.wav", 8000, (X.T / 256).astype(np.float32))
+    whole = path.read_bytes()
+    noted = whole[8:] + b"bext\4\0\0\0note"
+    path.write_bytes(b"RIFF" + struct.pack("<I", len(noted)) + noted)
+    assert np.array_equal(dr.load_matrix(path), X.T / 256)
+    for length in range(12, len(whole), 2):
+        path.write_bytes(whole[:length])
+        with pytest.raises(ValueError, match="cut short"):
+            dr.load_matrix(path)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
