@@ -15,6 +15,7 @@ from .layout import Layout, Options, find_layout
 
 ADVICE = "Save it as .npy with numpy.save."
 _SAMPLE = 1000  # lines that decide the layout
+_WIDEST = 2**22  # cells that are held as strings at once
 _BLOCK = re.compile(r"(?s).{1,65536}(?:[^\n]*\n?){5}")  # whole lines, and several of them
 _NO_TABLE = {
     r"\x00|\A\ufffd[\x02-\x05]": "It is neither text nor a .npy, .npz, .mat or .wav file (a pickle "
@@ -59,7 +60,9 @@ def _blocks(text: str, top: int) -> Iterator[tuple[int, list[str]]]:
     for _ in range(min(top, len(text))):
         start = text.find("\n", start) + 1 or len(text)
     for block in _BLOCK.finditer(text, start):
-        within_limit(block.end() - block.start(), "characters in five lines", ADVICE)
+        if (size := block.end() - block.start()) > _WIDEST:
+            within_limit(size, "characters in five lines", ADVICE)
+            within_limit(sum(map(block[0].count, ",;|\t ")), "cells in five lines", ADVICE, _WIDEST)
         lines = block[0].removesuffix("\n").split("\n")
         yield top + 1, lines
         top += len(lines)
@@ -79,7 +82,8 @@ def _read(text: str, options: Options) -> Array:
     delimiter = options.delimiter or cells.find_delimiter(lines, options.decimal)
     rows = [split(i, line, delimiter) for i, line in enumerate(lines, start)]
     if not (rows := [row for row in rows if row.width and not COMMENT.match(row.text)]):
-        raise ValueError(f"It holds no numbers down to line {start + len(lines) - 1}.")
+        end = start + len(lines) - 1
+        raise Fault(f"It holds no numbers down to line {end}.", {"skip_rows": end})
     return _read_numbers(text, find_layout(rows, delimiter, options), delimiter, options)
 
 

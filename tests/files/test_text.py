@@ -334,9 +334,16 @@ def test_a_million_rows_take_little_memory(load):
     assert (matrix == [0.125, -2.5]).all()
 
 
-def test_too_many_cells_are_refused(load):
+@pytest.mark.parametrize(("width", "height"), [(2**12, 2**13 + 2), (2**22 + 2, 1)])
+def test_too_many_cells_are_refused(load, width, height):
     with pytest.raises(ValueError, match=r"Too large.*\.npy"):
-        load("7," * 4095 + "7" + "\n" * 8194)
+        load("7," * (width - 1) + "7" + "\n" * height)
+
+
+@pytest.mark.parametrize("line", ["# note\n", "note\n"])
+def test_a_very_long_heading_needs_an_option(load, line):
+    with pytest.raises(ValueError, match=r"line 1000\b.*skip_rows=1000 \(for 1 × 2"):
+        load(line * 1200 + "1.5,2")
 
 
 def test_a_byte_order_mark_is_no_part_of_the_first_number(load):
