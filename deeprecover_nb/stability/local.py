@@ -26,6 +26,9 @@ MAX_LOCAL_PARAMETERS = 2000
 _TOLERANCE = 1e-10  # singular values below this fraction of the largest count as zero
 _UNCLEAR = (1e-13, 1e-7)  # but "fails" needs there to be none in this range
 _BUDGET = 2**14  # supports × parameters that are examined one support at a time
+_CANCELLED = 1e-4  # if the largest singular value is below this, it is no yardstick for the others
+_FRAGILE = 1000  # the κ at which 0.1% of noise becomes an error of 100%
+_LARGEST = 1e14  # rounding hides a larger κ
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +60,7 @@ class LocalResult(Explained):
     @property
     def fragile(self) -> bool:
         """Whether "holds" is worth little, because 0.1% of noise may change P(h) altogether."""
-        return self.status == "holds" and self.amplification > 1000
+        return self.status == "holds" and self.amplification > _FRAGILE
 
     def __bool__(self) -> NoReturn:
         raise TypeError("A local verdict can be undecided, so compare its .status.")
@@ -67,9 +70,8 @@ class LocalResult(Explained):
         return f"LocalResult({self.status!r}, {counts}, amplification={self.amplification:.3g})"
 
     def _repr_html_(self) -> str:
-        rows = (
-            {"noise amplification": f"{self.amplification:.3g}"} if self.status == "holds" else {}
-        )
+        kappa = f"{self.amplification:.3g}"
+        rows = {"noise amplification": kappa} if self.status == "holds" else {}
         return card(f"Identifiability near these weights: {self.status}", rows, self.reason)
 
 
@@ -93,9 +95,9 @@ def check_local(engine: Engine, h: Layers) -> LocalResult:
     if not merged:
         return worst
     note = " Many supports contain h's, so their union was examined, which can only be worse."
-    status: Literal["holds", "undecided"] = "holds" if worst.status == "holds" else "undecided"
-    reason = worst.reason if status == "holds" else "The rank test is not passed."
-    return replace(worst, status=status, reason=reason + note)
+    if worst.status == "holds":
+        return replace(worst, reason=worst.reason + note)
+    return replace(worst, status="undecided", reason="The rank test is not passed." + note)
 
 
 def _on_support(engine: Engine, support: Mask, h: Layers) -> LocalResult:
@@ -107,7 +109,7 @@ def _on_support(engine: Engine, support: Mask, h: Layers) -> LocalResult:
     dead = any(links[k].kept[span].any() and not h[k][span].any() for k, span in spans)
     if not dead and engine.is_free(support):
         nodes = sum(int(link.source.max()) + 1 for link in links[:-1])
-        return LocalResult("holds", _only_rescalings(nodes), nodes, nodes, 1.0)
+        return _holds(nodes, 1.0)
     count = sum(len(link.source) for link in links)
     advice = "Examine a few layers, or a subtree."
     within_limit(count, "parameters to differentiate in", advice, MAX_LOCAL_PARAMETERS)
@@ -118,49 +120,48 @@ def _on_support(engine: Engine, support: Mask, h: Layers) -> LocalResult:
     nullity, rescalings = count - rank, count_rescalings(links, h)
     if nullity == rescalings:
         leaves = np.maximum(ldexp(np.ones(len(powers)), powers - powers.max()), 1e-100)
-        amplification = _amplification(matrix, links, unit, leaves, rank)
-        result = LocalResult("holds", _only_rescalings(nullity), nullity, rescalings, amplification)
-        reason = (
-            f"The Jacobian's null space has dimension {nullity}, all of it rescalings. But it is "
-            "nearly larger: “near h” may mean within 1/κ of it, and other weights with the same X "
-            "may lie just beyond."
-        )
-        return replace(result, reason=reason) if result.fragile else result
+        return _holds(nullity, _amplification(matrix, links, unit, leaves, rank))
 
-    found = f"The Jacobian's null space has dimension {nullity}, and rescalings give {rescalings}"
     generic, both, also_clear = _generic_ranks(engine, links) if clear else (0, 0, False)
     clear = also_clear and generic >= rank and nullity > rescalings
-    if clear and generic == both == rank:
+    found = f"The Jacobian's null space has dimension {nullity}, and rescalings give {rescalings}."
+    status: Literal["fails", "undecided"] = "undecided"
+    if not clear or generic > rank:
+        doubt = "lower here than at random weights" if clear else "blurred by rounding"
         reason = (
-            f"{found}. The other directions also keep every product along a path, so they may be "
+            f"Its rank is {doubt}, so it cannot tell whether other weights fit. "
+            "Expect errors far out of proportion to the noise."
+        )
+    elif both == rank:
+        reason = (
+            "The other directions also keep every product along a path, so they may be "
             "rescalings at nodes that the layers' matrices do not show."
         )
-        return LocalResult("undecided", reason, nullity, rescalings)
-    if clear and generic == rank:
+    else:
+        status = "fails"
         reason = (
-            f"{found}. Its rank is as high as at random weights, so a continuum of other weights "
+            "Its rank is as high as at random weights, so a continuum of other weights "
             "near h has the same X."
         )
-        return LocalResult("fails", reason, nullity, rescalings)
-    doubt = "lower here than at random weights" if clear else "blurred by rounding"
-    reason = (
-        f"{found}. Its rank is {doubt}, so it cannot tell whether other weights fit. "
-        "Expect errors far out of proportion to the noise."
-    )
-    return LocalResult("undecided", reason, nullity, rescalings)
+    return LocalResult(status, f"{found} {reason}", nullity, rescalings)
 
 
-def _only_rescalings(count: int) -> str:
-    return (
-        f"The Jacobian's null space has dimension {count}, all of it rescalings, so no other "
-        "weights near h have the same X."
-    )
+def _holds(nullity: int, amplification: float) -> LocalResult:
+    reason = f"The Jacobian's null space has dimension {nullity}, all of it rescalings"
+    if amplification > _FRAGILE:
+        reason += (
+            ". But it is nearly larger: “near h” may mean within 1/κ of it, and other weights with "
+            "the same X may lie just beyond."
+        )
+    else:
+        reason += ", so no other weights near h have the same X."
+    return LocalResult("holds", reason, nullity, nullity, amplification)
 
 
 def _rank(matrix: Array, sizes: Array) -> tuple[int, bool]:
     """The numerical rank, and whether a wide gap in the singular values supports it."""
     values = np.linalg.svd(matrix / np.where(sizes > 0, sizes, 1.0), compute_uv=False)
-    values /= max(values[0], 1e-4)  # below that, everything has cancelled
+    values /= max(values[0], _CANCELLED)
     unclear = (values > _UNCLEAR[0]) & (values < _UNCLEAR[1])
     return int((values > _TOLERANCE).sum()), not unclear.any()
 
@@ -196,4 +197,4 @@ def _amplification(matrix: Array, links: list[Links], h: Layers, leaves: Array, 
     _, values, vectors = np.linalg.svd(matrix / sizes / (data / tensor), full_matrices=False)
     moves = vectors[:rank] / np.maximum(values[:rank], 1e-16 * values[0])[:, None]
     largest = np.linalg.eigvalsh(moves @ (gram / sizes / sizes[:, None]) @ moves.T)[-1]
-    return math.sqrt(max(1.0, largest)) if largest < 1e28 else math.inf  # rounding hides more
+    return math.sqrt(max(1.0, largest)) if largest < _LARGEST**2 else math.inf

@@ -10,8 +10,10 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -24,15 +26,18 @@ from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.loss import Loss
 from .shapes import Gauge, Shape, kernel_sizes, lines, sines, surviving_span
-from .twins.listing import list_twins
+from .twins.sharing import Sharings, UncountedError, changed
 
-MAX_ENTRIES, MAX_RANK = 2**21, 500  # of the Jacobian
+MAX_ENTRIES, MAX_RANK = 2**21, 500  # of the Jacobian, of which each minimum costs an SVD
 FINE = 1e-10  # the least gain of a step, where a minimum must be located closely
 
 _FIRST, _MOST = 32, 256  # random starts; their number doubles until the search settles
-_WORK = 2**24  # starts × entries of the Jacobian, which leaves a large network fewer
+_WORK = 2**20  # starts × entries of the Jacobian, which leaves a large network fewer
+_MOST_TWINS, _SAMPLE = 200, 8  # all twins are listed up to so many, and past that only a few
 _HITS = 3  # how often each network, or one of its twins, must be reached
 _ALIKE = 0.02  # the largest sine between lines that may count as one, however loud the noise
+_ROUNDING = 1e-7  # and the sine up to which they always do
+_LOCATED = 1e-3  # the share of its own misfit to which a minimum is located
 _ADVICE = "Study a subtree, or fewer layers or channels at a time."
 
 
@@ -51,7 +56,7 @@ class Minimum:
     axes
         Moves of x, one a row, that change the output by orthonormal vectors, to first order.
     kin
-        The number of the first minimum found among it and its exact twins.
+        A number that it shares with its exact twins.
     others
         The further points at which the search met it, which differ in what is not determined.
     """
@@ -114,8 +119,9 @@ class Landscape:
         self.net, self.loss, self.noise, self.gauge = net, loss, noise, Gauge(loss, x)
         self.minima: list[Minimum] = []
         self.starts, self.settled = 0, True
-        self._too_many, self._hits, self._found = False, Counter[int](), 0
-        self._marks: dict[Minimum, tuple[list[Array], Array]] = {}
+        self._too_many = False  # whether some minimum has more twins than are listed
+        self._hits: list[int] = []  # how often random starts have reached each kin
+        self._marks: dict[Minimum, list[tuple[Array, float]]] = {}  # each shape's basis and leeway
 
     @cached_property
     def lines(self) -> dict[int, Shape]:
@@ -159,7 +165,7 @@ class Landscape:
         `worst` gives the largest loss at which a minimum is kept, from the least one.
         """
         rng, loss = generator(), self.loss
-        most = min(most, max(_HITS + 1, _WORK // max(loss.entries, 1) // 16))
+        most = min(most, max(_HITS + 1, _WORK // max(loss.entries, 1)))
         self._admit(seeds, worst, hits=0)
         while self.starts < most:
             count = min(max(_FIRST, self.starts), most - self.starts)
@@ -192,14 +198,14 @@ class Landscape:
         """Number the lines, with one number for those within two standard errors."""
         bases, labels = np.array([shape.basis(one.x) for one in minima]), list[int]()
         for i, one in enumerate(minima):
-            near = min(2 * self._blur(one) * one.sway(shape), _ALIKE) + 1e-7
-            alike = np.flatnonzero(sines(bases[:i], bases[i]) <= near)
+            alike = np.flatnonzero(sines(bases[:i], bases[i]) <= self._leeway(one, shape, 2))
             labels.append(labels[alike[0]] if len(alike) else i)
         return labels
 
-    def _blur(self, one: Minimum) -> float:
-        """The noise; or with exact data, how closely a minimum that misses them can be located."""
-        return max(self.noise, 1e-3 * one.error)
+    def _leeway(self, one: Minimum, shape: Shape, errors: float) -> float:
+        """The sine by which a line or span turns within so many standard errors."""
+        blur = max(self.noise, _LOCATED * one.error)
+        return min(errors * blur * one.sway(shape), _ALIKE) + _ROUNDING
 
     def _admit(self, starts: list[Array], worst: Callable[[float], float], hits: int) -> None:
         """Descend, and add the new minima with their twins."""
@@ -207,10 +213,9 @@ class Landscape:
             if home := self._home(x):
                 home.others.append(x)
             else:
-                home, self._found = self._add(x, error, self._found), self._found + 1
-                twins, count = list_twins(self.net, self.loss.support, self.loss.spread(x))
-                self._too_many |= count is not None and count > 1 + len(twins)
-                for twin, its_error in self._descend([w[self.loss.support] for w in twins], worst):
+                home = self._add(x, error, kin=len(self._hits))
+                self._hits.append(0)
+                for twin, its_error in self._descend(self._twins(x), worst):
                     if not self._home(twin):
                         self._add(twin, its_error, home.kin)
             self._hits[home.kin] += hits
@@ -219,10 +224,21 @@ class Landscape:
         # Exact twins tie, and then the first that was found stays first.
         self.minima.sort(key=lambda one: round((one.error**2 - least**2) / self.noise**2, 2))
 
+    def _twins(self, x: Array) -> list[Array]:
+        """Other ways to share out the roots. One that needs a missing tap is only a good start."""
+        weights, on = self.loss.spread(x), self.loss.support
+        with suppress(UncountedError), np.errstate(all="ignore"):
+            if (ways := Sharings(self.net, on, weights)).count:
+                listed = ways.others(_MOST_TWINS if ways.count <= _MOST_TWINS else _SAMPLE)
+                twins = [w[on] for c in listed if np.isfinite(w := changed(weights, c)).all()]
+                self._too_many |= ways.clear and ways.even and ways.count > 1 + len(twins)
+                return twins
+        return []
+
     def _descend(
         self, starts: Iterable[Array], worst: Callable[[float], float]
     ) -> list[tuple[Array, float]]:
-        """The ends that fit well enough. Only the promising are located closely."""
+        """The ends that fit well enough. A rough descent, with slack, picks the promising ones."""
         least, ends = min((one.error for one in self.minima), default=math.inf), []
         starts = [x + 1e-12 * (x == 0) for x in starts]  # or a zero would be held there
         for stall, slack in ((1e-5, 1.5), (FINE, 1)):
@@ -234,11 +250,7 @@ class Landscape:
 
     def _add(self, x: Array, error: float, kin: int) -> Minimum:
         self.minima.append(one := self.minimum(x, error, kin))
-        sways = np.array([one.sway(shape) for shape in self.shapes])
-        self._marks[one] = (
-            [shape.basis(x) for shape in self.shapes],
-            (np.minimum(self._blur(one) * sways / 2, _ALIKE) + 1e-7),
-        )
+        self._marks[one] = [(s.basis(x), self._leeway(one, s, 1 / 2)) for s in self.shapes]
         return one
 
     def _home(self, x: Array) -> Minimum | None:
@@ -246,7 +258,6 @@ class Landscape:
         homes = self.minima
         for i, shape in enumerate(self.shapes):
             if homes:
-                gaps = sines(np.array([self._marks[one][0][i] for one in homes]), shape.basis(x))
-                pairs = zip(homes, gaps.tolist(), strict=True)
-                homes = [one for one, gap in pairs if gap <= self._marks[one][1][i]]
+                bases, leeways = zip(*(self._marks[one][i] for one in homes), strict=True)
+                homes = list(compress(homes, sines(np.array(bases), shape.basis(x)) <= leeways))
         return homes[0] if homes else None

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, product
 from typing import Literal, NoReturn
 
 import numpy as np
 
 from ..._checks import TooLargeError, as_layers, count_text
 from ..._display import Explained, card
-from ..._types import Array, Layers, Parameters
+from ..._types import Layers, Parameters
 from ...networks.base import Network
 from ...networks.convolutional import ConvNetwork
 from ...networks.families import FamilyLike
@@ -22,11 +21,15 @@ from ..convolutional.engine import ConvEngine
 from ..local import LocalResult, check_local
 from ..nodes import Links
 from ..verdicts import Engine, engine_for
-from . import search, sharing
+from . import search
+from .sharing import Change, Sharings, UncountedError, changed
 
 _EXAMPLES = 3
-_MOST_LISTED = 3000  # ways to share out the roots that are tried against a family
+_COMPARED = 50  # twins, of which the furthest from h are the examples
+_FEW, _MOST = 12, 3000  # sharings that are listed if all are twins, and if each must be tried
 _APART = 1e-3  # the least relative distance at which a twin that was not counted is believed
+_ZERO = 1e-7  # of its kernel: a weight that was built from roots is zero below this
+_REGULAR = 1e6  # with a larger κ, a fit that matches X to nine digits may still be h itself
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,8 +66,10 @@ class Twins(Explained):
             return "Whether these weights have a twin is undecided."
         if self.count == 2:
             return "These weights have 1 twin: another network with the same X."
-        many = "" if self.count is None else f"{count_text(self.count - 1)} "
-        many = "a continuum of " if self.count == math.inf else many
+        if self.count == math.inf:
+            many = "a continuum of "
+        else:
+            many = f"{count_text(self.count - 1)} " if self.count else ""
         return f"These weights have {many}twins: other networks with the same X."
 
     def __bool__(self) -> NoReturn:
@@ -104,8 +109,7 @@ def twins(net: Network, h: Parameters, family: FamilyLike = None) -> Twins:
 
 def decide(engine: Engine, h: Layers, local: LocalResult) -> Twins:
     """`twins`, for validated weights whose local answer is known."""
-    net = engine.net
-    if isinstance(net, ConvNetwork) and net.stack and not net.stack.interior:
+    if is_all_border(engine.net):
         reason = (
             "The module's padding is not circular, and on an input of this size no output is clear "
             "of the borders, so some weights may reach no output. Give from_torch a larger n."
@@ -117,6 +121,11 @@ def decide(engine: Engine, h: Layers, local: LocalResult) -> Twins:
         except (TooLargeError, FloatingPointError) as error:
             answer = Twins("undecided", None, (), str(error))
     return replace(answer, amplification=local.amplification)
+
+
+def is_all_border(net: Network) -> bool:
+    """Whether the network was read from a module whose every output feels the padding."""
+    return isinstance(net, ConvNetwork) and net.stack is not None and not net.stack.interior
 
 
 class _Question:
@@ -136,68 +145,60 @@ class _Question:
         return self.engine.links(self.family.union)
 
     def answer(self) -> Twins:
-        net, why = self.engine.net, "Twins are counted only in a convolutional network."
         with suppress(TooLargeError):
-            if name := self._proof():
+            if self._is_proven():
+                name = "per-path NSP" if isinstance(self.engine, ConvEngine) else "NSP"
                 return Twins("unique", 1, (), f"The {name} holds, and no kernel is zero.")
-        if isinstance(net, ConvNetwork):
-            why = sharing.obstacle(net, self.family.union)
-            why = why or "A kernel is zero." * (not all(map(np.any, net.kernels(self.h))))
-            try:
-                if not why:
-                    return self._by_roots(net)
-            except (TooLargeError, FloatingPointError) as error:
-                why = f"The roots were not counted. {error}".strip()
-        return self._by_search(why)
+        try:
+            ways = Sharings(self.engine.net, self.family.union, np.concatenate(self.h))
+        except UncountedError as why:
+            return self._by_search(str(why))
+        return self._by_roots(ways)
 
-    def _proof(self) -> str:
-        """The form of the NSP that rules twins out, or ""."""
+    def _is_proven(self) -> bool:
+        """Whether the NSP rules twins out."""
         if not isinstance(self.engine, ConvEngine):
-            holds = all(map(np.any, self.h)) and self.engine.check_nsp(False).status == "holds"
-            return "NSP" * holds
+            return all(map(np.any, self.h)) and self.engine.check_nsp(False).status == "holds"
         kernel = self.engine.net.layout.kernel
         on_paths = np.concatenate([k.kept for k in self.links])
         shown = kernel[on_paths & (np.concatenate(self.h) != 0)]
         # An edge to which the family gives no tap is no part of the model.
         whole = len(shown) > 0 and np.isin(kernel[self.family.union], shown).all()
-        return "per-path NSP" * bool(whole and self.engine.collision is None)
+        return bool(whole) and self.engine.collision is None
 
-    def _by_roots(self, net: ConvNetwork) -> Twins:
-        pieces, on = list(sharing.pieces(net, self.family.union, self.h)), self.family.union
-        count: int | None = None
-        with suppress(TooLargeError):
-            count = math.prod(piece.count() for piece in pieces)
-        gaps = any(len(k.places) <= k.degree for piece in pieces for k in piece.kernels)
-        free = not gaps and self.family.allows(net.layout.by_layer(on.astype(float)))
-        most = 4 * _EXAMPLES if free else _MOST_LISTED
-        options = [[[], *_first(piece.others(), most)] for piece in pieces]
-        ways = [self._placed(chain(*way), free) for way in islice(product(*options), 1, most + 1)]
-        inside = [g for g in ways if g is not None]
-        found = [g for g in inside if search.same_product(self.net, self.h, g)]
-        clear = all(piece.clear for piece in pieces) and count != 0
+    def _by_roots(self, ways: Sharings) -> Twins:
+        """Count the sharings if any weights are allowed, and otherwise try each one."""
+        free = ways.even and self.family.allows((self.family.union.astype(float),))
+        listed = ways.others(_FEW if free else _MOST)
+        allowed = [g for change in listed if (g := self._placed(change, free))]
+        found = [g for g in allowed if search.same_product(self.net, self.h, g)]
+        count = ways.count
         if not free:
-            count = 1 + len(found) if count == 1 + len(ways) and len(found) == len(inside) else None
-        if clear and count == 1:
-            reason = "The kernels' roots can be shared out among the edges in only one way"
-            return Twins("unique", 1, (), reason + " that the family allows" * (not free) + ".")
-        if clear and count and found:
-            reason = f"The kernels' roots can be shared out among the edges in {count_text(count)}"
-            return Twins("twins", count, self._best(found, 0), f"{reason} ways.")
-        why = "The ways to share out the roots could not all be checked."
-        why = why if clear else "Some roots are so close that rounding hides if they differ."
+            all_tried = count == 1 + len(listed) and len(found) == len(allowed)
+            count = 1 + len(found) if all_tried else None
+        shared = "The kernels' roots can be shared out among the edges in"
+        if not ways.clear:
+            why = "Some roots are so close that rounding hides if they differ."
+        elif count == 1:
+            way = "only one way" if free else "only one way that the family allows"
+            return Twins("unique", 1, (), f"{shared} {way}.")
+        elif count and found:
+            return Twins(
+                "twins", count, self._best(found, 0), f"{shared} {count_text(count)} ways."
+            )
+        else:
+            why = "The ways to share out the roots could not all be checked."
         if examples := self._best(found, _APART):
             return Twins("twins", None, examples, f"Edges can trade roots. {why}")
         return self._by_search(why)
 
-    def _placed(self, way: Iterable[tuple[sharing.Kernel, Array]], free: bool) -> Layers | None:
-        """The weights, with these kernels changed; or None if the family does not allow them."""
-        flat = np.concatenate(self.h)
-        for kernel, weights in way:
-            weights = weights * (free | (np.abs(weights) > 1e-7 * np.abs(weights).max()))
-            flat[kernel.parameters] = weights[kernel.places]
-            if np.delete(weights, kernel.places).any():
+    def _placed(self, change: Change, free: bool) -> Layers | None:
+        """The weights after a change, or None if the taps or the family do not allow them."""
+        if not free:
+            change = {k: q * (np.abs(q) > _ZERO * np.abs(q).max()) for k, q in change.items()}
+            if any(np.delete(q, kernel.powers).any() for kernel, q in change.items()):
                 return None
-        g = self.net.layout.by_layer(flat)
+        g = self.net.layout.by_layer(changed(np.concatenate(self.h), change))
         return g if self.family.allows(g) else None
 
     def _by_search(self, why: str) -> Twins:
@@ -209,11 +210,11 @@ class _Question:
             reason = "Any multiple of one channel can be added to another, and taken off later."
             return Twins("twins", math.inf, examples, reason)
         if self.local.status == "fails":
-            examples = self._confirmed(search.fitted(net, self.family, h, True))
+            examples = self._confirmed(search.fitted(net, self.family, h, near=True))
             return Twins("twins", math.inf, examples, self.local.reason)
         if isinstance(net, ConvNetwork) and (examples := self._confirmed(search.swapped(net, h))):
             return Twins("twins", None, examples, f"Two layers can change places. {why}")
-        if examples := self._confirmed(search.fitted(net, self.family, h, False), regular=True):
+        if examples := self._confirmed(search.fitted(net, self.family, h), regular=True):
             return Twins("twins", None, examples, f"A search found a twin. {why}")
         reason = f"{why} The NSP gives no proof here, and no twin was found, which proves nothing."
         return Twins("undecided", None, (), reason)
@@ -226,19 +227,11 @@ class _Question:
                     continue
                 if self._best([g], _APART) and search.same_product(self.net, self.h, g):
                     there = check_local(self.engine, g) if regular else None
-                    if there is None or there.amplification < 1e6 or there.status == "fails":
+                    if there is None or there.amplification < _REGULAR or there.status == "fails":
                         return (g,)
         return ()
 
     def _best(self, found: list[Layers], least: float) -> tuple[Layers, ...]:
         """The furthest from h, if they are at least so far."""
-        gaps = np.array([search.gap(self.links, self.h, g) for g in found[:50]])
+        gaps = np.array([search.gap(self.links, self.h, g) for g in found[:_COMPARED]])
         return tuple(found[i] for i in np.argsort(-gaps)[:_EXAMPLES] if gaps[i] >= least)
-
-
-def _first(ways: Iterator[sharing.Change], most: int) -> list[sharing.Change]:
-    """As many as can be listed."""
-    listed: list[sharing.Change] = []
-    with suppress(TooLargeError):
-        listed.extend(islice(ways, most))
-    return listed

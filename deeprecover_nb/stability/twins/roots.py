@@ -21,6 +21,9 @@ _BLUR = 1e-11  # PyWavelets' symlets are no more accurate than this
 SHARP = 1e-2
 _ROUNDING = 1e-15  # of the largest weight: what a computed zero, such as sin(3π), comes to
 _CLIFF = 1e-8  # no real tail, of a long wavelet or a Gaussian, falls by this from tap to tap
+_LEAST_END = 1e-100  # of the largest weight: with a smaller end weight, powers of a root overflow
+_LEAST_RADIUS = 2e-13  # so that `SHARP` radii still cover the rounding of a logarithm
+_SCATTER = 1e-6  # the copies of an m-fold root lie within ten times the m-th root of this
 
 
 class Roots(NamedTuple):
@@ -32,13 +35,20 @@ class Roots(NamedTuple):
     ends: tuple[int, int]
     clear: bool  # whether every multiplicity could be told
 
+    def dilated(self, d: int) -> Roots:
+        """The roots of q(z^d), if these are the roots of q."""
+        logs = (self.logs[:, None] + 2j * np.pi * np.arange(d)).ravel() / d
+        radii = np.maximum(self.radii.repeat(d) / d, _LEAST_RADIUS * (1 + np.abs(logs.real)))
+        ends = d * self.ends[0], d * self.ends[1]
+        return Roots(logs, radii, self.copies.repeat(d), ends, self.clear)
+
 
 @lru_cache(maxsize=256)
 def roots_of(weights: tuple[float, ...]) -> Roots:
     """Find the roots of Σ weights[i] wⁱ, which is not zero, and merge the repeated ones."""
     ends = _zeros_in_front(np.abs(weights)), _zeros_in_front(np.abs(weights[::-1]))
     p = split(np.array(weights[ends[0] : len(weights) - ends[1]]))[0]
-    if min(abs(p[0]), abs(p[-1])) < 1e-100 or not (found := np.roots(p[::-1]) + 0j).all():
+    if min(abs(p[0]), abs(p[-1])) < _LEAST_END or not (found := np.roots(p[::-1]) + 0j).all():
         raise FloatingPointError("A kernel's end weight is too small for its roots to be found.")
     labels = group(np.log(found), np.array([_radius(p, root, 1) for root in found]))
     roots, clear = list[tuple[complex, int]](), True
@@ -48,7 +58,7 @@ def roots_of(weights: tuple[float, ...]) -> Roots:
             terms = _taylor(p, centre)[0]
             centre *= 1 - terms[m - 1] / (m * terms[m])
         terms, sizes = _taylor(p, centre)
-        near = np.abs(cluster / centre - 1).max() < 1e-6 ** (1 / m) * 10
+        near = np.abs(cluster / centre - 1).max() < 10 * _SCATTER ** (1 / m)
         merged = near and (np.abs(terms[:m]) <= SHARP * _BLUR * sizes[:m]).all()
         roots += [(centre, m)] if merged else [(root, 1) for root in cluster]
         clear &= bool(merged)
@@ -64,6 +74,13 @@ def _zeros_in_front(sizes: Array) -> int:
     if (sizes[:first] <= _CLIFF * sizes[first]).all():
         return first
     return int(np.argmax(sizes > 0))
+
+
+def distinct(logs: NDArray[Any], radii: Array) -> tuple[Integers, Integers, bool]:
+    """Label the equal roots. Say also which is the most accurate of each, and if all is clear."""
+    labels, by_accuracy = group(logs, SHARP * radii), np.argsort(radii)
+    best = by_accuracy[np.unique(labels[by_accuracy], return_index=True)[1]]
+    return labels, best, bool(labels.max(initial=0) == group(logs, radii).max(initial=0))
 
 
 def group(logs: NDArray[Any], radii: Array) -> Integers:
@@ -85,11 +102,13 @@ def group(logs: NDArray[Any], radii: Array) -> Integers:
 
 
 def from_roots(logs: NDArray[Any], ends: tuple[int, int]) -> Array:
-    """A real kernel of norm 1. Multiplying values on the circle is stable; expanding is not."""
+    """The product of (w − r) / max(1, |r|) over the roots r, with zeros at the ends.
+
+    Multiplying its values on the circle is stable, and expanding it is not.
+    """
     circle, roots = np.exp(-2j * np.pi * np.fft.fftfreq(len(logs) + 1)), np.exp(logs)
     values = np.prod((circle[:, None] - roots) / np.maximum(1, np.abs(roots)), axis=1)
-    weights = np.fft.ifft(values).real
-    return np.asarray(np.pad(weights / np.linalg.norm(weights), ends), dtype=float)
+    return np.concatenate([np.zeros(ends[0]), np.fft.ifft(values).real, np.zeros(ends[1])])
 
 
 @lru_cache(maxsize=16)

@@ -23,7 +23,11 @@ from ...networks.shifts import as_coordinates
 from ..local import MAX_LOCAL_PARAMETERS
 from ..nodes import Links, count_rescalings
 
-_STARTS = 24  # fewer for a large network
+_STARTS, _STEPS = 24, 60  # of the descent
+_WORK = 10**6  # starts × the cost of a step, which leaves a large network fewer starts
+_NEARBY = 0.3  # the share of h by which a start near it is moved
+SAME, _EXACT = 1e-9, 1e-13  # of X: the most by which a twin misses it, and a fit that is offered
+_MOVES = 8  # of each kind that are tried
 
 
 def same_product(net: Network, h: Layers, g: Layers) -> bool:
@@ -32,7 +36,7 @@ def same_product(net: Network, h: Layers, g: Layers) -> bool:
         (first, power), (second, other) = net.output(h), net.output(g)
     except TooLargeError:
         return False
-    return bool(np.linalg.norm(first - ldexp(second, other - power)) <= 1e-9 * norm(first))
+    return bool(np.linalg.norm(first - ldexp(second, other - power)) <= SAME * norm(first))
 
 
 def gap(links: list[Links], h: Layers, g: Layers) -> float:
@@ -76,8 +80,7 @@ def mixed(net: ConvNetwork, h: Layers) -> Iterator[Layers]:
     for into, out in filter(all, sides.values()):
         key = tuple(net.edges[e][::2] for e in into), tuple(net.edges[e][1:] for e in out)
         alike[key].append((into, out))
-    pairs = (pair for nodes in alike.values() for pair in combinations(nodes, 2))
-    for (into_a, out_a), (into_b, out_b) in islice(pairs, 4):
+    for (into_a, out_a), (into_b, out_b) in _pairs(alike):
         kernels = list(net.kernels(h))
         a, b = (norm(np.concatenate([kernels[e] for e in into])) for into in (into_a, into_b))
         for changed, added, sign in [(into_a, into_b, 1), (out_b, out_a, -1)]:
@@ -94,10 +97,15 @@ def swapped(net: ConvNetwork, h: Layers) -> Iterator[Layers]:
             for e in (e for e in run if len(net.edges[e].taps) > 1):
                 taps = np.array([*map(as_coordinates, net.edges[e].taps)], dtype=object)
                 alike[end, *(taps - taps[0]).ravel()].append(e)
-    for e, f in islice((pair for same in alike.values() for pair in combinations(same, 2)), 8):
+    for e, f in _pairs(alike):
         kernels = list(net.kernels(h))
         kernels[e], kernels[f] = kernels[f], kernels[e]
         yield net.parameters(kernels)
+
+
+def _pairs(alike: dict[Any, list[Any]]) -> Iterator[tuple[Any, Any]]:
+    """The first few pairs within the groups."""
+    return islice((pair for group in alike.values() for pair in combinations(group, 2)), _MOVES)
 
 
 def own_loss(net: Network, h: Layers, support: Mask) -> tuple[Loss, Array, Array]:
@@ -112,20 +120,20 @@ def own_loss(net: Network, h: Layers, support: Mask) -> tuple[Loss, Array, Array
     return Loss(forward, support, ldexp(*forward.output(by_layer(own))).ravel()), own, units
 
 
-def fitted(net: Network, family: Family, h: Layers, near: bool) -> Iterator[Layers]:
+def fitted(net: Network, family: Family, h: Layers, near: bool = False) -> Iterator[Layers]:
     """Fit h's own product from starts that are `near` it or anywhere, and yield the exact fits."""
     rng, used, on = generator(), np.concatenate(h) != 0, family.union
     count = int(on.sum())
     work = math.prod(net.shape) // net.copies * count * (count + 100) // 100 + 2000 * net.depth
-    if not (starts := min(_STARTS, 10**6 // work)):
+    if not (starts := min(_STARTS, _WORK // work)):
         return
     loss, own, units = own_loss(net, h, on)
 
     def draw(attempt: int) -> Array:
         support = family.draw(rng, used & (near or attempt % 4 == 0))
         start = rng.normal(size=len(own)) / np.sqrt(np.repeat(net.sizes, net.sizes))
-        return np.asarray((own + 0.3 * start if near else start) * support)[on]
+        return np.asarray((own + _NEARBY * start if near else start) * support)[on]
 
-    for x, error in loss.minima(map(draw, range(starts if loss.entries else 0)), 4, steps=60):
-        if error < 1e-13 * (loss.length or 1):
+    for x, error in loss.minima(map(draw, range(starts if loss.entries else 0)), 4, _STEPS):
+        if error < _EXACT * (loss.length or 1):
             yield net.layout.by_layer(loss.spread(x) * units)
