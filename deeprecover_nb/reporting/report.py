@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 from typing import Any
 
 from .._checks import TooLargeError, as_layers
@@ -18,7 +17,6 @@ from ..stability.twins.answer import decide
 from ..stability.verdicts import engine_for, sigma
 from . import views
 from .findings import Findings
-from .layers import ByLayer, by_layer
 
 
 class Report(Findings):
@@ -48,24 +46,20 @@ class Report(Findings):
         Each is ``"determined"``, ``"one of 2"`` and so on, ``"not determined"`` for a continuum, or
         ``"undecided"``. If the twins could not all be listed, it is ``"one of at least 2"``.
         """
-        return self._by_layer.verdicts if self._by_layer else None
-
-    @cached_property
-    def _by_layer(self) -> ByLayer | None:
-        return None if self.h is None else by_layer(self)
+        return tuple(map(str, self.rivals.verdicts)) or None
 
     def __repr__(self) -> str:
         local = "" if self.local is None else f", local={self.local.status!r}"
         return f"Report(per_path={self.per_path.status!r}, nsp={self.nsp.status!r}{local})"
 
     def __str__(self) -> str:
-        return str(Text(views.as_text(self, self._by_layer)))
+        return str(Text(views.as_text(self)))
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/html": self._repr_html_(), "text/plain": str(self)}
 
     def _repr_html_(self) -> str:
-        return views.as_html(self, self._by_layer)
+        return views.as_html(self)
 
 
 def report(
