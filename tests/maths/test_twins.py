@@ -39,6 +39,10 @@ def checked(net, h, family=None):
     return result
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 FORK = dr.ConvNetwork(64, [("a", "r", [0, 1]), ("f", "a", [0, 1]), ("g", "a", [0, 1])])
 
 
@@ -76,25 +80,60 @@ def test_counts_in_a_fork():
     assert checked(FORK, FORK.parameters([R(1), R(2), R(2)])).count == 2
 
 
-@pytest.mark.parametrize("name", ["db1", "db2", "db3", "db4", "db5", "db6", "sym4"])
+@pytest.mark.parametrize("name", ["db1", "db2", "sym4", *map(slow, ["db3", "db4", "db5", "db6"])])
 @pytest.mark.parametrize(("depth", "packet"), [(2, False), (3, False), (4, True)])
 def test_wavelet_trees_have_no_twin(name, depth, packet):
     assert checked(*dr.wavelet_tree(256, depth, name, packet=packet)).status == "unique"
 
 
-@pytest.mark.parametrize("name", pywt.wavelist(kind="discrete")[::3])
-def test_other_wavelets_are_right_or_undecided(name):
-    result, bank = checked(*dr.wavelet_tree(512, 2, name)), pywt.Wavelet(name)
-    if all(f[0] and f[-1] for f in (bank.rec_lo, bank.rec_hi)):
+WITH_A_TWIN = {"bior2.2", "bior2.4", "bior2.6", "bior2.8", "bior6.8"}  # by their zero end weights
+BLURRED = {"bior4.4", "bior5.5", "rbio4.4", "rbio5.5", "coif14", "coif15", "coif16", "coif17"}
+QUICK = {"bior1.3", "bior2.4", "coif5", "db20", "rbio2.2", "sym13"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [n if n in QUICK else slow(n) for n in pywt.wavelist(kind="discrete") if n not in BLURRED],
+)
+def test_the_count_of_each_wavelet(name):
+    assert checked(*dr.wavelet_tree(512, 2, name)).count == (2 if name in WITH_A_TWIN else 1)
+
+
+@pytest.mark.parametrize("name", [n if n == "bior4.4" else slow(n) for n in sorted(BLURRED)])
+def test_wavelets_with_blurred_roots_get_no_wrong_answer(name):
+    result = checked(*dr.wavelet_tree(512, 2, name))
+    if name.startswith("coif"):  # lesson 12 proves that there is no twin
         assert result.status != "twins"
+    else:
+        assert result.count is None
+        assert "Some roots are so close" in result.reason
 
 
-def test_deep_dilations_and_huge_signals_are_no_trouble():
-    h = np.random.default_rng(0).normal(size=(20, 3))
-    dilations = [2**k for k in range(10)]
-    assert checked(chain(h[:10], dilations, 4096), h[:10]).count == 1
-    assert dr.twins(chain(h[:14], [2**k for k in range(14)], 2**16), h[:14]).count == 1
-    assert dr.twins(chain(h, dilations * 2, 2**40), h).count >= 2**10
+@pytest.mark.parametrize("depth", [9, slow(14)])
+def test_deep_dilations_are_no_trouble(depth):
+    h = np.random.default_rng(0).normal(size=(depth, 3))
+    assert checked(chain(h, [2**k for k in range(depth)], 2 ** (depth + 2)), h).count == 1
+
+
+@pytest.mark.parametrize("depth", [5, slow(10)])
+def test_huge_signals_are_no_trouble(depth):
+    h = np.random.default_rng(0).normal(size=(2 * depth, 3))
+    assert dr.twins(chain(h, [2**k for k in range(depth)] * 2, 2**40), h).count >= 2**depth
+
+
+def test_a_deep_chain_of_small_weights_is_counted():
+    h = [1e-30 * R(1), 1e-30 * R(2)] * 10  # X is near 1e-600
+    result = dr.twins(net := chain(h), h)
+    assert result.count == math.comb(20, 10)
+    loud = net.impulse_responses(np.multiply(h, 1e30))
+    assert net.impulse_responses(np.multiply(result.examples[0], 1e30)) == pytest.approx(loud)
+
+
+def test_past_the_limit_on_roots_a_search_answers():
+    h = np.random.default_rng(0).normal(size=(2, 130))
+    result = checked(chain(h, n=512), h)
+    assert (result.status, result.count) == ("twins", None)
+    assert "258 roots that edges may trade" in result.reason
 
 
 z = sp.Symbol("z")
@@ -118,13 +157,13 @@ def exact_count(net, kernels):
             for powers in itertools.product(*(range(m + 1) for _, m in factors))
         )
         options.append([d for d in divisors if {m for (m,) in d.monoms()} <= set(edge.taps)])
-    return sum(
-        all(sp.prod(way[e] for e in p) == r for p, r in zip(paths, responses, strict=True))
-        for way in itertools.product(*options)
-    )
+    ways = itertools.product(*options)
+    goals = list(zip(paths, responses, strict=True))
+    ways = (w for w in ways if all(sum(w[e].degree() for e in p) == r.degree() for p, r in goals))
+    return sum(all(sp.prod(way[e] for e in p) == r for p, r in goals) for way in ways)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(24), *map(slow, range(24, 60))])
 def test_counts_match_exact_factoring(seed):
     rng = np.random.default_rng(seed)
     links = [("ar", "ba"), ("ar", "ba", "cb"), ("ar", "fa", "ga"), ("ar", "ba", "fb", "gb")][
@@ -155,17 +194,19 @@ def test_a_wavelet_with_zero_end_weights_has_twins():
     assert checked(net, h).count == exact_count(dr.ConvNetwork(64, moved), whole) > 1
 
 
-@pytest.mark.parametrize(("spacings", "seed"), [([1, 1], 0), ([1, 1], 1), ([1, 1], 4), ([1, 2], 0)])
+@pytest.mark.parametrize(
+    ("spacings", "seed"), [([1, 1], 0), slow([1, 1], 1), slow([1, 1], 4), slow([1, 2], 0)]
+)
 def test_counts_match_many_solver_starts(spacings, seed):
     rng = np.random.default_rng(seed)
     net, classes = chain(h := rng.normal(size=(2, 3)), spacings, 8), []
 
-    def misfit(w):
+    def response(w):
         return np.convolve(w[:3], np.kron(w[3:], np.eye(1, spacings[1])[0]))
 
-    for _ in range(60):
-        start = rng.normal(size=6)
-        fit = least_squares(lambda w: misfit(w) - misfit(h.ravel()), start, gtol=1e-14)
+    goal = response(h.ravel())
+    for _ in range(60):  # MINPACK wants as many residuals as weights, so a zero is added
+        fit = least_squares(lambda w: [*response(w) - goal, 0], rng.normal(size=6), method="lm")
         g = fit.x.reshape(2, 3)
         if fit.cost < 1e-16 and all(net.distance(g, other) > 1e-4 for other in classes):
             classes.append(g)

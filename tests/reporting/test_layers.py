@@ -48,13 +48,22 @@ def test_the_advice_names_what_may_be_interpreted():
     assert "weights[0] and weights[1] (in each, only the span of its kernels is)" in words(*MIXED)
 
 
-def test_a_near_twin_is_given_with_the_noise_at_which_it_matters():
+def test_a_tree_with_an_extremely_faint_product_gets_its_report():
+    edges = [("a", "r", [0, 1]), ("b", "r", [0]), ("f", "a", [0, 1]), ("g", "b", [0])]
+    net = dr.ConvNetwork(8, edges)
+    h = net.parameters([[2e100, 1e100], [1e-100], [1e-100, 3e-100], [1e100]])
+    result = dr.report(net, h=h)
+    assert (result.twins.count, result.verdicts) == (2, ("undecided",) * 2)
+
+
+@pytest.mark.parametrize("fits", [2, pytest.param(10, marks=pytest.mark.slow)])
+def test_a_near_twin_is_given_with_the_noise_at_which_it_matters(fits):
     net, h = chain((1, 2), [[-4, 0.001, 1], [9, -10, 1]])
     text = words(net, h)
     assert "You may interpret" not in text
     level = float(re.search(r"well below ([\d.]+)%", text)[1]) / 100
     rng, clean, wrong = np.random.default_rng(0), net.impulse_responses(h), {0.5: 0, 50: 0}
-    for factor in [*wrong] * 10:
+    for factor in [*wrong] * fits:
         e = np.pad(rng.normal(size=7), (0, 57))
         noisy = clean + factor * level * np.linalg.norm(clean) * e / np.linalg.norm(e)
         wrong[factor] += net.distance(dr.recover(net, responses=noisy).h, h) > 0.5

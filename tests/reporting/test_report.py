@@ -128,7 +128,7 @@ def test_the_printed_witness_names_its_weights():
     assert "[0][1] = 1, [1][0] = 1, all else 0" in text
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+@pytest.mark.parametrize("encoding", ["cp1252", pytest.param("ascii", marks=pytest.mark.slow)])
 def test_it_prints_where_there_are_no_greek_letters(encoding):
     code = (
         "import deeprecover_nb as dr\n"
