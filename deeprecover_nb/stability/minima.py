@@ -30,6 +30,7 @@ from .twins.sharing import Sharings, UncountedError, changed
 
 MAX_ENTRIES, MAX_RANK = 2**21, 500  # of the Jacobian, of which each minimum costs an SVD
 FINE = 1e-10  # the least gain of a step, where a minimum must be located closely
+_ROUGH, _SLACK = 1e-5, 1.5  # the same in a first descent, and how much too high that may end
 
 _FIRST, _MOST = 32, 256  # random starts; their number doubles until the search settles
 _WORK = 2**20  # starts × entries of the Jacobian, which leaves a large network fewer
@@ -238,10 +239,10 @@ class Landscape:
     def _descend(
         self, starts: Iterable[Array], worst: Callable[[float], float]
     ) -> list[tuple[Array, float]]:
-        """The ends that fit well enough. A rough descent, with slack, picks the promising ones."""
+        """The ends that fit well enough. Only the promising are located closely."""
         least, ends = min((one.error for one in self.minima), default=math.inf), []
         starts = [x + 1e-12 * (x == 0) for x in starts]  # or a zero would be held there
-        for stall, slack in ((1e-5, 1.5), (FINE, 1)):
+        for stall, slack in ((_ROUGH, _SLACK), (FINE, 1)):
             ends = list(self.loss.minima(starts, _MOST, stall=stall))
             least = min([least, *(error for _, error in ends)])
             ends = [(x, error) for x, error in ends if error <= slack * worst(least)]

@@ -183,9 +183,8 @@ class _Question:
             way = "only one way" if free else "only one way that the family allows"
             return Twins("unique", 1, (), f"{shared} {way}.")
         elif count and found:
-            return Twins(
-                "twins", count, self._best(found, 0), f"{shared} {count_text(count)} ways."
-            )
+            reason = f"{shared} {count_text(count)} ways."
+            return Twins("twins", count, self._best(found, 0), reason)
         else:
             why = "The ways to share out the roots could not all be checked."
         if examples := self._best(found, _APART):
@@ -203,7 +202,7 @@ class _Question:
 
     def _by_search(self, why: str) -> Twins:
         net, h = self.net, self.h
-        if g := search.hidden_changed(self.links, h):
+        if g := search.hidden_changed(self.engine, self.links, h):
             reason = "Zeros cut some weights off from X, so those can be changed at will."
             return Twins("twins", math.inf, (g,), reason)
         if isinstance(net, ConvNetwork) and (examples := self._confirmed(search.mixed(net, h))):

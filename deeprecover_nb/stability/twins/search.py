@@ -22,6 +22,7 @@ from ...networks.loss import Loss
 from ...networks.shifts import as_coordinates
 from ..local import MAX_LOCAL_PARAMETERS
 from ..nodes import Links, count_rescalings
+from ..verdicts import Engine
 
 _STARTS, _STEPS = 24, 60  # of the descent
 _WORK = 10**6  # starts × the cost of a step, which leaves a large network fewer starts
@@ -51,19 +52,14 @@ def gap(links: list[Links], h: Layers, g: Layers) -> float:
     return math.sqrt(max(0, own - 2 * mixed + other) / own) if own else math.inf if other else 0
 
 
-def hidden_changed(links: list[Links], h: Layers) -> Layers | None:
+def hidden_changed(engine: Engine, links: list[Links], h: Layers) -> Layers | None:
     """Change the weights whose every path has a zero, if that is more than a rescaling."""
-    if not 0 < sum(map(len, h)) <= MAX_LOCAL_PARAMETERS or not all(k.kept.any() for k in links):
+    weights, on_paths = np.concatenate(h), np.concatenate([link.kept for link in links])
+    if len(weights) > MAX_LOCAL_PARAMETERS or weights[on_paths].all():
         return None
-    live = [layer[link.kept] != 0 for layer, link in zip(h, links, strict=True)]
-    for k in range(1, len(h)):
-        live[k] &= np.isin(links[k].target, links[k - 1].source[live[k - 1]])
-    for k in reversed(range(len(h) - 1)):
-        live[k] &= np.isin(links[k].source, links[k + 1].target[live[k + 1]])
-    seen = tuple(layer.copy() for layer in h)
-    for layer, link, alive in zip(seen, links, live, strict=True):
-        layer[link.kept] *= alive
-    hidden = np.count_nonzero(np.concatenate(h) - np.concatenate(seen))
+    live = np.concatenate([link.kept for link in engine.links(weights != 0)])
+    seen = engine.net.layout.by_layer(np.where(on_paths & ~live, 0.0, weights))
+    hidden = np.count_nonzero(weights[on_paths & ~live])
     if not hidden or hidden + count_rescalings(links, seen) <= count_rescalings(links, h):
         return None
     rng = generator()
@@ -124,7 +120,8 @@ def fitted(net: Network, family: Family, h: Layers, near: bool = False) -> Itera
     """Fit h's own product from starts that are `near` it or anywhere, and yield the exact fits."""
     rng, used, on = generator(), np.concatenate(h) != 0, family.union
     count = int(on.sum())
-    work = math.prod(net.shape) // net.copies * count * (count + 100) // 100 + 2000 * net.depth
+    entries = math.prod(net.shape) // net.copies * count  # of the Jacobian
+    work = entries + entries * count // 100 + 2000 * net.depth  # to form it, solve, and for Python
     if not (starts := min(_STARTS, _WORK // work)):
         return
     loss, own, units = own_loss(net, h, on)

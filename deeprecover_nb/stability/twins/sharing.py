@@ -82,7 +82,11 @@ def changed(weights: Array, change: Change) -> Array:
 
 
 class _Piece:
-    """Paths whose products have to stay the same. Each kernel that has roots is a player."""
+    """Paths whose products have to stay the same. Each kernel that has roots is a player.
+
+    The kernels' roots are pooled, equal ones are merged, and they are tied into bundles at each
+    spacing. A sharing is then a deal of those bundles.
+    """
 
     def __init__(self, paths: list[Path]) -> None:
         pool = Pool(_with_room(paths))
