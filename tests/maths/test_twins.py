@@ -129,11 +129,21 @@ def test_a_deep_chain_of_small_weights_is_counted():
     assert net.impulse_responses(np.multiply(result.examples[0], 1e30)) == pytest.approx(loud)
 
 
-def test_past_the_limit_on_roots_a_search_answers():
-    h = np.random.default_rng(0).normal(size=(2, 130))
-    result = checked(chain(h, n=512), h)
-    assert (result.status, result.count) == ("twins", None)
-    assert "258 roots that edges may trade" in result.reason
+@pytest.mark.parametrize(
+    ("long", "short", "answer"),
+    [
+        ((200, 100), [R(1, 2), R(3)], ("twins", None)),
+        ((200, 100), [R(1, 1), R(1)], ("undecided", None)),
+        ((300, 1), [R(1, 2), R(3)], ("twins", 3)),  # a kernel on its own has nothing to trade
+    ],
+)
+def test_a_branch_with_too_many_roots_leaves_the_other_its_twins(long, short, answer):
+    rng = np.random.default_rng(0)
+    kernels = [*(rng.normal(size=size) for size in long), *short]
+    links = zip(["ar", "fa", "br", "gb"], kernels, strict=True)
+    net = dr.ConvNetwork(512, [(*link, range(len(kernel))) for link, kernel in links])
+    result = checked(net, net.parameters(kernels))
+    assert (result.status, result.count) == answer
 
 
 z = sp.Symbol("z")

@@ -42,7 +42,7 @@ class Sharings:
     Attributes
     ----------
     count
-        How many there are, the given one included, or None if counting takes too many steps.
+        How many there are, the given one included, or None if counting is past a limit.
     clear
         Whether rounding leaves no doubt about which roots are equal.
     even
@@ -50,15 +50,19 @@ class Sharings:
     """
 
     def __init__(self, net: Network, support: Mask, weights: Array) -> None:
+        self._pieces: list[_Piece] = []
         try:
-            self._pieces = list(_pieces(net, support, weights))
+            for paths in (parts := list(_cut(net, support, weights))):
+                with suppress(TooLargeError):  # the other pieces may still show a twin
+                    self._pieces.append(_Piece(paths))
         except (TooLargeError, FloatingPointError) as error:
             raise UncountedError(f"The roots were not counted. {error}".strip()) from None
         self.clear = all(piece.clear for piece in self._pieces)
         self.even = all(len(k.powers) > k.room for piece in self._pieces for k in piece.players)
         self.count: int | None = None
         with suppress(TooLargeError):
-            self.count = math.prod(piece.count() for piece in self._pieces)
+            if len(self._pieces) == len(parts):
+                self.count = math.prod(piece.count() for piece in self._pieces)
 
     def others(self, most: int) -> list[Change]:
         """Up to `most` of the other sharings. Each piece may change, or stay as it is."""
@@ -134,7 +138,7 @@ class _Piece:
                 yield change
 
 
-def _pieces(net: Network, on: Mask, weights: Array) -> Iterator[_Piece]:
+def _cut(net: Network, on: Mask, weights: Array) -> Iterator[list[Path]]:
     """Cut the tree at its pinned nodes, from the leaves up. Yield the pieces that can trade."""
     if not isinstance(net, ConvNetwork):
         raise UncountedError("Twins are counted only in a convolutional network.")
@@ -170,7 +174,7 @@ def _pieces(net: Network, on: Mask, weights: Array) -> Iterator[_Piece]:
         if node != net.root and _may_share_a_root(together := [*chain(*by_branch)]):
             below[node] = together
         else:
-            yield from (_Piece(paths) for paths in by_branch if len(_with_room(paths)) > 1)
+            yield from (paths for paths in by_branch if len(_with_room(paths)) > 1)
 
 
 def _with_room(paths: list[Path]) -> list[Kernel]:
