@@ -1,4 +1,4 @@
-"""Pictures of the spread and the crowded network, for the first lesson."""
+"""Lesson 0's pictures and widget: the spread and the crowded network, and their noisy fits."""
 
 from __future__ import annotations
 

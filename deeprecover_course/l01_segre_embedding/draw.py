@@ -1,4 +1,4 @@
-"""Pictures of rescaling and of the Segre embedding."""
+"""Lesson 1's pictures and widgets: rescaling, and what the Segre embedding keeps."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Pictures of the rank-1 set: the saddle, its tangents and secants, and the edge of the secants."""
+"""Lesson 2's pictures and widgets: the rank-1 saddle, its tangents and its secants."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Pictures of the distance d_p between classes, and of the two theorems that bound it."""
+"""Lesson 3's pictures and widgets: the distance between classes, and the theorems on it."""
 
 from __future__ import annotations
 

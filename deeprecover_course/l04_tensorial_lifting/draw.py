@@ -1,4 +1,4 @@
-"""Pictures of products of layers, of their liftings, and of what a lifting cannot see."""
+"""Lesson 4's pictures and widget: products of layers, liftings, and their null spaces."""
 
 from __future__ import annotations
 

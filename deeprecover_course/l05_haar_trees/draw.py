@@ -1,4 +1,4 @@
-"""Pictures of the Haar tree and its lifting."""
+"""Lesson 5's pictures and widget: the Haar tree, its lifting, and where an index lands."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Pictures of the null space property: boxes, and a null space beside the secant cone."""
+"""Lesson 6's pictures and widgets: boxes, and a null space beside the secant cone."""
 
 from __future__ import annotations
 

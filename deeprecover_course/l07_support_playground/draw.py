@@ -1,4 +1,4 @@
-"""Pictures of collisions: addition tables, the rescaled tree, the sharp γ, and random taps."""
+"""Lesson 7's pictures: addition tables, the rescaled tree, the sharp γ, and random taps."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Pictures of recovery from noise: errors against their bounds, and recovered kernels."""
+"""Lesson 8's pictures and widget: errors against their bounds, and recovered kernels."""
 
 from __future__ import annotations
 

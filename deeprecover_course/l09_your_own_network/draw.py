@@ -1,4 +1,4 @@
-"""The pictures of lesson 9: what happens near given weights, and how a stack fills its slots."""
+"""Lesson 9's pictures and widget: fits near given weights, and how a stack fills its slots."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Pictures of training on pairs, and of the error bar on a kernel."""
+"""Lesson 10's pictures and widget: training on pairs, and the error bar on a kernel."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The pictures of lesson 11: sparse layers, a greedy search for them, and phase diagrams."""
+"""Lesson 11's pictures and widget: sparse layers, a greedy search, and phase diagrams."""
 
 from __future__ import annotations
 

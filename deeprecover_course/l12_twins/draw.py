@@ -1,4 +1,4 @@
-"""Pictures of kernels as roots, and of the ways to share the roots out."""
+"""Lesson 12's pictures and widget: kernels as roots, and the ways to share the roots out."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Pictures of networks on images: taps on a grid, slots, atoms and photographs."""
+"""Lesson 13's pictures and widget: taps on a grid, atoms, photographs, and fast transforms."""
 
 from __future__ import annotations
 
