@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 
 from ._types import Array, Integers
 
+_FAR = 5000  # so many doublings take any float out of range, and the number fits 32 bits
+
 
 class FloatRangeError(ValueError, OverflowError):
     """The result is too large or too small for a float."""
@@ -28,8 +30,7 @@ def split(array: Array) -> tuple[Array, int]:
 def split_in_place(array: Array) -> int:
     """`split` an array that may be too large to copy: overwrite it by its unit, and return e."""
     exponent = math.frexp(max(array.max(), -array.min()))[1]
-    with np.errstate(under="ignore"):
-        np.ldexp(array, -exponent, out=array)
+    np.ldexp(array, -exponent, out=array)
     return exponent
 
 
@@ -41,10 +42,22 @@ def split_each(stack: Array) -> tuple[Array, Integers]:
     return ldexp(stack, -exponents[:, None, None]), exponents
 
 
+def split_groups(values: Array, exponents: Integers, groups: Integers) -> tuple[Array, Integers]:
+    """`split` the numbers values · 2^exponents, with one e for each of the groups 0, 1, …
+
+    A group of zeros takes the least exponent.
+    """
+    fractions, powers = np.frexp(values)
+    powers, used = powers + exponents, values != 0
+    tops = np.full(groups.max() + 1, powers.min())
+    np.maximum.at(tops, groups[used], powers[used])
+    return ldexp(fractions, powers - tops[groups]), tops
+
+
 def ldexp(array: ArrayLike, exponent: int | Integers) -> Array:
     """Return array · 2^exponent, going quietly to 0 or infinity at the ends of the range."""
-    powers = np.minimum(np.maximum(exponent, -5000), 5000).astype(np.int32)
-    with np.errstate(over="ignore", under="ignore"):
+    powers = np.minimum(np.maximum(exponent, -_FAR), _FAR).astype(np.int32)
+    with np.errstate(over="ignore"):
         return np.asarray(np.ldexp(array, powers))
 
 
@@ -77,7 +90,7 @@ def norms(vectors: Array, p: float = 2) -> Array:
     peak: Array = sizes.max(axis=-1, initial=0.0)
     if p == math.inf:
         return peak
-    with np.errstate(under="ignore", over="ignore"):
+    with np.errstate(over="ignore"):
         sizes /= np.where(peak > 0, peak, 1.0)[..., None]  # in place, for arrays at the limit
         sizes **= p
         return np.asarray(peak * sizes.sum(axis=-1) ** (1 / p))

@@ -40,52 +40,79 @@ class Columns(NamedTuple):
     errors: Array
 
 
+class _Entries(NamedTuple):
+    """The non-zero entries of many matrices, which are numbered, and a likely error in each."""
+
+    matrix: Integers
+    row: Integers
+    column: Integers
+    value: Array
+    error: Array
+
+
 def nonzero_columns(layers: Sequence[Array], masks: Sequence[Mask]) -> Columns:
     """Multiply out a box, layer by layer, and drop each partial product that cancels.
 
     A bound on the rounding would grow exponentially with the depth. So an error of random sign is
-    made in each sum, and carried through the later layers as the imaginary part.
+    made in each sum, and carried through the later layers beside the value.
     """
-    from scipy.sparse import coo_array, csr_array, eye_array
+    from scipy.sparse import coo_array
 
     rows, columns, rng = layers[0].shape[1], layers[-1].shape[2], generator()
-    # `partial` stacks the non-zero rows of all the partial products so far. The label of a
-    # row is (number of the partial index) * rows + (its row in that product).
-    partial, labels = eye_array(rows, dtype=complex, format="csr"), np.arange(rows)
+    # Partial product j belongs to indices[j], and is matrix j of `partial` times 2^exponents[j].
+    diagonal = np.arange(rows)
+    partial = _Entries(np.zeros_like(diagonal), diagonal, diagonal, np.ones(rows), np.zeros(rows))
     indices, exponents = np.zeros((1, 0), dtype=np.int64), np.zeros(1, dtype=np.int64)
     faint = np.zeros(1, dtype=bool)
     for layer, mask in zip(layers, masks, strict=True):
         basis, powers = split_each(layer[mask])
-        size, inner, width = basis.shape
-        wide = csr_array(basis.transpose(1, 0, 2).reshape(inner, size * width))
-        terms = int(np.diff(wide.indptr)[partial.indices].sum(dtype=np.int64))
-        bound = min(terms, len(labels) * size * width)
-        within_limit(bound, "non-zeros in the lifting", ADVICE, MAX_NONZEROS // 4)
-        gross, exact = (
-            (abs(partial) @ abs(wide)).tocoo(),
-            csr_array(partial @ wide).sorted_indices(),
-        )
-        sums = exact[gross.row, gross.col] if gross.nnz else np.zeros(0)
-        rounding = np.abs(sums.imag) + _EPS * gross.data
-        kept = (np.abs(sums.real) > _MARGIN * rounding) | (rounding > _ACCURATE * gross.data)
-        sums = (sums + 1j * _EPS * gross.data * rng.uniform(-2, 2, len(sums)))[kept]
+        sums, gross = _multiply(partial, rows, basis)
+        rounding = np.abs(sums.error) + _EPS * gross
+        kept = (np.abs(sums.value) > _MARGIN * rounding) | (rounding > _ACCURATE * gross)
+        sums.error[:] += _EPS * gross * rng.uniform(-2, 2, len(gross))
+        matrix, row, column, value, error = (part[kept] for part in sums)
 
-        parent, row = np.divmod(labels[gross.row[kept]], rows)
-        chosen, column = np.divmod(gross.col[kept], width)
-        pairs, index = np.unique(parent * size + chosen, return_inverse=True)
-        within_limit(len(pairs) * len(layers), "numbers in the list of indices", ADVICE)
-        parent, chosen = np.divmod(pairs, max(size, 1))
+        survivors, matrix = np.unique(matrix, return_inverse=True)
+        within_limit(len(survivors) * len(layers), "numbers in the list of indices", ADVICE)
+        parent, chosen = np.divmod(survivors, len(basis))
         indices = np.column_stack([indices[parent], np.flatnonzero(mask)[chosen]])
-        peaks, errors = np.zeros((2, len(pairs)))
-        np.maximum.at(peaks, index, np.abs(sums))
-        np.maximum.at(errors, index, rounding[kept])
+
+        peaks, errors = np.zeros((2, len(survivors)))
+        np.maximum.at(peaks, matrix, np.hypot(value, error))
+        np.maximum.at(errors, matrix, rounding[kept])
         faint, drift = faint[parent] | (peaks < FAINT), np.frexp(peaks)[1].astype(np.int64)
         exponents = exponents[parent] + powers[chosen] + drift
-        labels, place = np.unique(index * rows + row, return_inverse=True)
-        values = ldexp(sums.real, -drift[index]) + 1j * ldexp(sums.imag, -drift[index])
-        partial = csr_array((values, (place, column)), shape=(len(labels), width))
-    step = partial.tocoo()
-    index, row = np.divmod(labels[step.row], rows)
-    entries = (step.data.real, (row * columns + step.col, index))
-    units = coo_array(entries, shape=(rows * columns, len(indices)))
+        partial = _Entries(matrix, row, column, *ldexp([value, error], -drift[matrix]))
+    places = partial.row * columns + partial.column, partial.matrix
+    units = coo_array((partial.value, places), shape=(rows * columns, len(indices)))
     return Columns(indices, units, exponents, np.where(faint, 1.0, errors / peaks))
+
+
+def _multiply(left: _Entries, rows: int, basis: Array) -> tuple[_Entries, Array]:
+    """Left matrix j times ``basis[i]`` is matrix j * len(basis) + i of the result.
+
+    With the entries comes the size that each would have if its terms did not cancel.
+    """
+    from scipy.sparse import csr_array
+
+    # One sparse product serves all pairs: the left matrices' non-zero rows are stacked into a tall
+    # matrix, and the basis stands side by side in a wide one.
+    size, inner, width = basis.shape
+    stacked, place = np.unique(left.matrix * rows + left.row, return_inverse=True)
+    i, row, column = where = np.unravel_index(np.flatnonzero(basis != 0), basis.shape)
+    wide = csr_array((basis[where], (row, i * width + column)), shape=(inner, size * width))
+    terms = int(np.diff(wide.indptr)[left.column].sum(dtype=np.int64))
+    most = min(terms, len(stacked) * size * width)
+    within_limit(most, "non-zeros in the lifting", ADVICE, MAX_NONZEROS // 4)
+
+    def tall(numbers: Array) -> csr_array:
+        return csr_array((numbers, (place, left.column)), shape=(len(stacked), inner))
+
+    gross = (tall(np.hypot(left.value, left.error)) @ abs(wide)).tocoo()
+
+    def product(numbers: Array) -> Array:
+        result = csr_array(tall(numbers) @ wide).sorted_indices()
+        return np.asarray(result[gross.row, gross.col]) if gross.nnz else np.zeros(0)
+
+    (j, row), (i, column) = np.divmod(stacked[gross.row], rows), np.divmod(gross.col, width)
+    return _Entries(j * size + i, row, column, product(left.value), product(left.error)), gross.data

@@ -1,4 +1,7 @@
-"""The impulse responses of a convolutional network, for weights of any size."""
+"""The whole impulse responses of a convolutional network, for weights of any size.
+
+Nothing is stored but the signals, so this reaches networks whose moves `Slots` could not list.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from .._checks import within_limit
-from .._scaling import ldexp
+from .._scaling import ldexp, split_groups
 from .._types import Array, Integers, Layers
 from .graph import Wiring
 
@@ -25,11 +28,8 @@ def responses(wiring: Sequence[Wiring], h: Layers) -> tuple[Array, Integers]:
     within_limit(widest * n, "entries in the responses", "check_nsp works without them.")
     signals, exponents = np.eye(1, n), np.zeros(1, dtype=np.int64)
     for layer, weights in zip(wiring, h, strict=True):
-        fractions, powers = np.frexp(weights)
-        powers = np.where(weights != 0, powers + exponents[layer.target], _NOTHING)
-        exponents = np.full(layer.sources, _NOTHING)
-        np.maximum.at(exponents, layer.source, powers)
-        signals = _convolve(layer, signals, ldexp(fractions, powers - exponents[layer.source]))
+        units, exponents = split_groups(weights, exponents[layer.target], layer.source)
+        signals = _convolve(layer, signals, units)
         peaks = np.abs(signals).max(axis=1)
         drift = np.frexp(peaks)[1].astype(np.int64)
         signals = ldexp(signals, -drift[:, None])

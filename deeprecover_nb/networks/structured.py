@@ -11,14 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import (
-    MAX_EDGES,
-    as_layers,
-    count_entries,
-    ordered,
-    real_array,
-    within_limit,
-)
+from .._checks import MAX_EDGES, as_layers, count_entries, ordered, real_array, within_limit
 from .._scaling import join, ldexp, split, split_each
 from .._types import Array, Integers, Layers, Mask, Parameters
 from ..tensors.distance import class_distance

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._scaling import ldexp
+from .._scaling import ldexp, split_groups
 from .._types import Array, Integers, Layers, Mask
 
 
@@ -44,11 +44,7 @@ def normalise(links: list[Links], h: Layers) -> tuple[Layers, Integers]:
     """
     powers, rests, result = np.zeros(1, dtype=np.int64), np.ones(1), []
     for link, layer in zip(links, h, strict=True):
-        fractions, exponents = np.frexp(layer[link.kept])
-        exponents = exponents + powers[link.target]
-        peaks = np.full(link.source.max() + 1, exponents.min())
-        np.maximum.at(peaks, link.source[fractions != 0], exponents[fractions != 0])
-        weights = ldexp(fractions, exponents - peaks[link.source])
+        weights, peaks = split_groups(layer[link.kept], powers[link.target], link.source)
         sizes = np.sqrt(np.bincount(link.source, (weights * rests[link.target]) ** 2))
         rests, drift = np.frexp(np.where(sizes > 0, sizes, 1.0))
         powers = peaks + drift

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._checks import as_layers, as_pair, norm_order
-from .._scaling import join, norms
+from .._checks import MAX_ENTRIES, as_layers, as_pair, norm_order
+from .._scaling import FloatRangeError, ldexp, norms
 from .._types import Array, Layers, Parameters
+
+_LARGEST = 2.0**1023 / MAX_ENTRIES  # no sum of differences of smaller weights overflows
 
 
 def balance(h: Parameters) -> Layers:
@@ -22,8 +24,7 @@ def balance(h: Parameters) -> Layers:
     >>> balance([[8, 4], [1, -2]])
     (array([4., 2.]), array([ 2., -4.]))
     """
-    shapes, level = _shapes_and_level(as_layers(h))
-    return tuple(level * shape for shape in shapes)
+    return _balanced(as_layers(h))
 
 
 def class_distance(h: Parameters, g: Parameters, p: float = 2) -> float:
@@ -52,24 +53,19 @@ def class_distance(h: Parameters, g: Parameters, p: float = 2) -> float:
 
 def class_distances(h: Sequence[Array], g: Sequence[Array], p: float) -> Array:
     """d_p for many pairs at once: each layer is an array of shape (..., S_k)."""
-    (h_shapes, h_level), (g_shapes, g_level) = _shapes_and_level(h), _shapes_and_level(g)
-    top = np.maximum(np.maximum(h_level, g_level), np.finfo(float).tiny)
-    with np.errstate(under="ignore"):
-        a = [(h_level / top)[..., None] * shape for shape in h_shapes]
-        b = [(g_level / top)[..., None] * shape for shape in g_shapes]
-    kept = np.stack([norms(x - y, p) for x, y in zip(a, b, strict=True)], axis=-1)
-    flipped = np.stack([norms(x + y, p) for x, y in zip(a, b, strict=True)], axis=-1)
+    pairs = list(zip(_balanced(h), _balanced(g), strict=True))
+    if max(np.abs(first).max() for first in pairs[0]) > _LARGEST:
+        raise FloatRangeError("The distance could overflow a float. Scale the input down.")
+    kept = np.stack([norms(x - y, p) for x, y in pairs], axis=-1)
+    flipped = np.stack([norms(x + y, p) for x, y in pairs], axis=-1)
 
     # Each layer takes its better sign. If that makes an odd number of flips, the layer that
     # loses least by it, (worse^p − better^p)^(1/p), takes its other sign.
     better, worse = np.minimum(kept, flipped), np.maximum(kept, flipped)
-    with np.errstate(under="ignore"):
-        loss = worse * (1 - (better / np.where(worse > 0, worse, 1.0)) ** p) ** (1 / p)
+    loss = worse * (1 - (better / np.where(worse > 0, worse, 1.0)) ** p) ** (1 / p)
     odd = (flipped < kept).sum(axis=-1, keepdims=True) % 2 == 1
-    gives_way = odd & (np.arange(len(a)) == loss.argmin(axis=-1, keepdims=True))
-    unit, exponent = np.frexp(top)
-    relative = norms(np.where(gives_way, worse, better), p)
-    return join(unit * relative, exponent.astype(np.int64), "The distance")
+    gives_way = odd & (np.arange(len(pairs)) == loss.argmin(axis=-1, keepdims=True))
+    return norms(np.where(gives_way, worse, better), p)
 
 
 def log2_peak(layers: Layers) -> float:
@@ -78,13 +74,12 @@ def log2_peak(layers: Layers) -> float:
     return math.fsum(map(math.log2, peaks)) if all(peaks) else -math.inf
 
 
-def _shapes_and_level(layers: Sequence[Array]) -> tuple[list[Array], Array]:
-    """Each layer divided by its sup norm, and the geometric mean of those norms."""
-    peaks = np.stack([np.abs(layer).max(axis=-1) for layer in layers])
+def _balanced(layers: Sequence[Array]) -> Layers:
+    """Bring the layers to the geometric mean of their sup norms, without forming the product."""
+    peaks = np.stack([np.abs(layer).max(axis=-1, keepdims=True) for layer in layers])
     safe = np.where(peaks > 0, peaks, 1.0)
     fractions, exponents = np.frexp(safe)
     whole, rest = np.divmod(exponents.sum(axis=0), len(layers))
     root = np.exp2((np.log2(fractions).sum(axis=0) + rest) / len(layers))
-    with np.errstate(under="ignore"):
-        level = np.where(peaks.all(axis=0), np.ldexp(root, whole.astype(np.int32)), 0.0)
-        return [x / peak[..., None] for x, peak in zip(layers, safe, strict=True)], level
+    level = np.where(peaks.all(axis=0), ldexp(root, whole), 0.0)
+    return tuple(layer / peak * level for layer, peak in zip(layers, safe, strict=True))

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._random import generator
-from .._scaling import join, split
+from .._scaling import from_log2, log2, split
 from .._types import Array, Layers
 from .segre import as_tensor, unfold
 
 _RANDOM_STARTS = 8
-_SWEEPS = 500
+_SWEEPS = 500  # at most; only a near tie between two fits converges so slowly
+_SETTLED = 1e-12  # a sweep that moves no entry of a unit vector further is the last
 
 
 def rank_one_fit(tensor: ArrayLike) -> Layers:
@@ -39,9 +40,8 @@ def rank_one_fit(tensor: ArrayLike) -> Layers:
             [rng.standard_normal((size,)) for size in array.shape] for _ in range(_RANDOM_STARTS)
         ]
     weight, vectors = max((_alternate(array, start) for start in starts), key=lambda fit: fit[0])
-    whole, rest = divmod(exponent, order)
-    length = weight ** (1 / order) * 2 ** (rest / order)
-    return tuple(join(length * vector, whole, "The fit") for vector in vectors)
+    length = from_log2((log2(weight) + exponent) / order, "The fit")
+    return tuple(length * vector for vector in vectors)
 
 
 def _alternate(array: Array, vectors: list[Array]) -> tuple[float, list[Array]]:
@@ -58,6 +58,6 @@ def _alternate(array: Array, vectors: list[Array]) -> tuple[float, list[Array]]:
                 return weight, vectors
             moved = max(moved, float(np.abs(best / weight - vectors[k]).max()))
             vectors[k] = best / weight
-        if moved < 1e-12:
+        if moved < _SETTLED:
             break
     return weight, vectors

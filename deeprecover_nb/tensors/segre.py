@@ -38,13 +38,10 @@ def segre(h: Parameters) -> Array:
 def scaled_segre(layers: Layers) -> tuple[Array, int]:
     """Return (unit, e) with P(h), flattened, equal to unit · 2^e."""
     within_limit(math.prod(map(len, layers)), "entries in P(h)", _ADVICE)
-    tensor, exponent, peak = np.ones(1), 0, 1.0
+    tensor, exponent = np.ones(1), 0
     for layer in layers:
-        unit, power = split(layer)
-        peak, drift = math.frexp(peak * np.abs(unit).max())
-        with np.errstate(under="ignore"):
-            tensor = np.outer(tensor, np.ldexp(unit, -drift)).ravel()
-        exponent += power + drift
+        (left, drift), (right, power) = split(tensor), split(layer)
+        tensor, exponent = np.outer(left, right).ravel(), exponent + drift + power
     return tensor, exponent
 
 
