@@ -31,15 +31,14 @@ class Stack(NamedTuple):
     """
 
     channels: int  # outputs that are interleaved along the last axis
-    dilations: tuple[tuple[int, ...], ...]  # for each layer as it is applied, and each axis
-    kernels: tuple[tuple[int, int, int], ...]  # edge e holds weights[j][out, in]
-    shapes: tuple[tuple[int, ...], ...]  # of each layer's kernels
+    taps: list[tuple[range, ...]]  # for each layer as it is applied, and each axis
+    kernels: list[tuple[int, int, int]]  # edge e holds weights[j][out, in]
     names: tuple[str, ...]  # of the user's arrays
     counts: tuple[int, ...]  # of the kernels in each, whether or not they feed the chosen output
     stride: tuple[int, ...]  # the product of all strides, on each axis
     extra: tuple[int, ...]  # L samples of input give (L + extra) // stride of output
-    interior: bool = True  # whether, on n samples, some of its own outputs are the network's
-    scope: str = ""  # how the user's layers differ from this network
+    interior: bool  # whether, on n samples, some of its own outputs are the network's
+    scope: str  # how the user's layers differ from this network
 
     def output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         """The spatial shape of the stack's own output, for an input of this spatial shape."""
@@ -160,7 +159,8 @@ def runs_into(edges: tuple[Edge, ...]) -> dict[Hashable, dict[Hashable, list[int
             while len(below := into[end := edges[run[-1]].source]) == 1:
                 run += below
             runs[node][end] = run
-            queue += [end] * bool(below)
+            if below:
+                queue.append(end)
     return runs
 
 

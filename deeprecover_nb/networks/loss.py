@@ -63,19 +63,9 @@ class Loss:
 
     def jacobian(self, x: Array) -> Array:
         """The derivative of `residual`, for each row of x."""
-        from scipy.sparse import csr_array
-
         refuse_large_jacobian(len(self.target), self.support)
         slopes = self.forward.slopes(self.spread(x), self.support)
-        if self.metric is None:
-            return slopes
-        if self.entries > 2**14 and np.count_nonzero(used := slopes.mT != 0) < used.size / 16:
-            # In a large tree few paths pass each edge.
-            columns, rows = np.nonzero(used.reshape(-1, slopes.shape[1]))
-            shape = len(x) * x.shape[1], slopes.shape[1]
-            sparse = csr_array((slopes.mT[used], (columns, rows)), shape=shape)
-            return np.asarray(sparse @ self.metric.T).reshape(*x.shape, -1).mT
-        return self.metric @ slopes
+        return slopes if self.metric is None else self.metric @ slopes
 
     def as_loud(self, x: Array) -> Array:
         """Rescale the weights until their output has the size of the target, or is zero."""

@@ -10,8 +10,8 @@ from .._types import Layers
 from .convolutional import ConvNetwork
 from .probing import read_module
 from .shifts import Point, Shifts, read_size
-from .stacks import read_weights
-from .steps import Layer, Step, conv_network, convolution, linear_network
+from .stacks import convolution, read_weight
+from .steps import Layer, Step, conv_network, linear_network
 from .structured import StructuredNetwork
 
 _ATTRIBUTES = ("weight", "bias", "stride", "dilation", "groups", "padding", "padding_mode")
@@ -50,7 +50,10 @@ def from_torch(
     """
     shifts = read_size(n)
     steps = _read_steps(layers, shifts)
-    if any(step.weight.ndim > 2 for step in steps if isinstance(step, Layer)):
+    ranks = {step.weight.ndim for step in steps if isinstance(step, Layer)}
+    if len(ranks) > 1:
+        raise ValueError("The layers must be all Conv1d, all Conv2d or all Linear.")
+    if ranks != {2}:
         return conv_network(shifts, steps, output)
     if output is not None and output != "all":
         raise ValueError("output chooses a channel of a convolution. Leave it out for Linear.")
@@ -101,6 +104,6 @@ def _read_attributes(module: Any, shifts: Shifts, name: str) -> list[Step]:
     within_limit(count_entries(weight), f"weights in {kind}", "Use fewer channels.", MAX_PARAMETERS)
     for step in ("detach", "cpu", "tolist", "numpy"):
         weight = getattr(weight, step)() if hasattr(weight, step) else weight
-    (array,) = read_weights([weight], shifts, [f"{name}.weight"])
+    array = read_weight(weight, len(shifts.shape), f"{name}.weight")
     settings = {attribute: getattr(module, attribute) for attribute in _ATTRIBUTES}
     return [*convolution(f"{name}.weight", array, settings, module.padding_mode == "circular")]

@@ -47,7 +47,11 @@ def read_module(module: Any, shape: tuple[int, ...], root: str = "layers") -> li
 
         def run(size: tuple[int, ...], source: Source) -> Trace:
             trace = Trace(module, root, (*leading, *size), axes, source)
-            _require_same_layers(first, trace)
+            if trace.calls != first.calls:
+                raise ModuleError(
+                    "The module's layers or weights change from one input to the next, "
+                    "so it is no fixed linear map."
+                )
             return trace
 
         return _confirmed_steps(run, _test_sizes(first, shape) if axes else [()])
@@ -112,27 +116,14 @@ def _test_sizes(first: Trace, shape: tuple[int, ...]) -> list[tuple[int, ...]]:
 
     The strides divide the first, and not the second.
     """
-    stride, size = np.ones(len(shape), dtype=object), np.array(first.gaps[0].sent.shape[1:])
-    room = 0 * stride
+    stride, room = np.ones(len(shape), dtype=object), np.zeros(len(shape), dtype=object)
     for gap, layer in zip(first.gaps, [*first.layers, None], strict=True):
         change = np.abs(np.subtract(gap.received.shape[1:], gap.sent.shape[1:]))
         room = np.maximum(room, stride * (2 * change + _LEAST_SAMPLES))
         stride = stride * (layer.stride if layer else 1)
-    least = size + room
+    least = room + first.gaps[0].sent.shape[1:]
     longer = np.maximum(least, np.minimum(shape, round(_LONGEST ** (1 / len(shape)))))
     return [tuple((least // stride + 1) * stride), tuple((longer // stride + 2) * stride + 1)]
-
-
-def _require_same_layers(first: Trace, other: Trace) -> None:
-    same = (first.paddings, first.biases) == (other.paddings, other.biases) and all(
-        a[2:] == b[2:] and np.array_equal(a.weight, b.weight)
-        for a, b in zip(first.layers, other.layers, strict=True)
-    )
-    if not same:
-        raise ModuleError(
-            "The module's layers or weights change from one input to the next, "
-            "so it is no fixed linear map."
-        )
 
 
 def _confirmed_steps(
@@ -150,14 +141,12 @@ def _confirmed_steps(
         for j, effect in enumerate(effects):
             wraps[j] &= _confirm(trace, j, effect, abs(amplitude))
 
-    def gap_step(j: int) -> Padding:
-        left, right, _, constants = effects[j]
-        return Padding(left, right, wraps[j], bool(constants.any()))
-
-    steps: list[Step] = [gap_step(0)]
-    for j, (padding, layer) in enumerate(zip(silent.paddings, silent.layers, strict=True)):
-        scaled = _with_gains(layer, effects[0].gains if j == 0 else None, effects[j + 1].gains)
-        steps += [padding, scaled, gap_step(j + 1)]
+    steps: list[Step] = []
+    for j, (left, right, gains, constants) in enumerate(effects):
+        if j:
+            before = effects[0].gains if j == 1 else None
+            steps += [silent.paddings[j - 1], _with_gains(silent.layers[j - 1], before, gains)]
+        steps.append(Padding(left, right, wraps[j], bool(constants.any())))
     return steps
 
 
@@ -171,9 +160,13 @@ def _impulse(shape: tuple[int, ...]) -> Array:
 def _measure(impulse: Trace, j: int, silent: Gap) -> _Effect:
     """Read gap j's effect off the place and the height at which the impulse arrives."""
     gap = impulse.gaps[j]
-    if len(gap.received) != len(gap.sent) or gap.received.shape != silent.received.shape:
-        _refuse(impulse, j)
-    if np.iscomplexobj(gap.received) or not np.isfinite([gap.received, silent.received]).all():
+    if (
+        len(gap.received) != len(gap.sent)
+        or gap.received.shape != silent.received.shape
+        or np.iscomplexobj(gap.received)
+        or not np.isfinite([gap.received, silent.received]).all()
+        or np.array_equal(gap.received, silent.received)
+    ):
         _refuse(impulse, j)
     response = gap.received - silent.received
     place = np.unravel_index(np.abs(response).sum(axis=0).argmax(), response.shape[1:])
@@ -181,8 +174,6 @@ def _measure(impulse: Trace, j: int, silent: Gap) -> _Effect:
     left = tuple(int(at) - before // 2 for at, before, _ in lengths)
     right = tuple(after - before - int(at) + before // 2 for at, before, after in lengths)
     there = (slice(None), *(slice(at, at + 1) for at in place))
-    if not response.any():
-        _refuse(impulse, j)
     return _Effect(left, right, response[there], silent.received[there])
 
 
@@ -206,8 +197,8 @@ def _with_gains(layer: Layer, before: Array | None, after: Array) -> Layer:
     """Fold the gains of the channels on either side into a layer's weights."""
     weight = layer.weight * after[:, None]
     if before is not None:
-        grouped = before.reshape(layer.groups, -1, *before.shape[1:])
-        weight *= grouped.repeat(len(weight) // layer.groups, axis=0)
+        grouped = before.reshape(-1, weight.shape[1], *before.shape[1:])
+        weight *= grouped.repeat(len(weight) // len(grouped), axis=0)
     return layer._replace(weight=weight)
 
 

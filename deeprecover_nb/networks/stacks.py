@@ -2,32 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import product
+from collections.abc import Iterable
+from operator import sub
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import (
-    MAX_EDGES,
-    MAX_PARAMETERS,
-    integer,
-    ordered,
-    position,
-    real_array,
-    within_limit,
-)
+from .._checks import MAX_EDGES, count_entries, integer, ordered, real_array, within_limit
 from .._types import Array, Layers
 from .convolutional import ConvNetwork
-from .graph import Stack
-from .shifts import Point, Shifts, as_point, read_size
-
-_AXES = (
-    "Check that the axes are (out, in / groups, taps): Keras and Flax store (taps, in, out), "
-    "which w.transpose(2, 1, 0) turns round, or w.transpose(3, 2, 0, 1) for images."
-)
-_ORDER = f"List the layers in the order in which they are applied. {_AXES}"
+from .shifts import Point, read_size
+from .steps import ADVICE, Layer, Padding, Step, conv_network
 
 
 def conv_stack(
@@ -81,72 +67,49 @@ def conv_stack(
     array([[2., 1., 6., 3.]])
     """
     shifts, given = read_size(n), ordered(weights, "weights", MAX_EDGES)
-    names = tuple(f"weights[{j}]" for j in range(len(given)))
-    arrays, axes = read_weights(given, shifts, names), len(shifts.shape)
-    depth = len(arrays)
-    _refuse_what_does_not_fit(_each(stride, depth, "stride"), axes, bias, padding_mode)
-    steps = [per_axis(d, axes, "A dilation", 1) for d in _each(dilations, depth, "dilations")]
-    pads = [*map(left_padding, _each(padding, depth, "padding"), arrays, steps)]
-    return build(shifts, arrays, steps, pads, groups, output, names)
-
-
-def build(
-    shifts: Shifts,
-    arrays: list[Array],
-    steps: list[tuple[int, ...]],
-    pads: list[tuple[int, ...]],
-    groups: Any,
-    output: Any,
-    names: tuple[str, ...],
-) -> tuple[ConvNetwork, Layers]:
-    """Wire up validated layers, from each one's dilation and left padding along each axis."""
-    counts, channels = _read_groups(arrays, groups, names), _read_output(output, len(arrays[-1]))
-    spacing, edges, kernels = len(channels), [], []
-    for j in reversed(range(len(arrays))):
-        outs, width, *lengths = arrays[j].shape
-        axes = zip(pads[j], steps[j], lengths, strict=True)
-        grid = list(product(*(range(left, left - d * length, -d) for left, d, length in axes)))
-        per_group = outs // counts[j]
-        links = sorted((c // per_group * width + i, c, i) for c in channels for i in range(width))
-        for source, c, i in links:
-            target, phase = ("root", c % spacing) if j == len(arrays) - 1 else (f"c{j}.{c}", 0)
-            taps = [as_point([*rows, column * spacing + phase]) for *rows, column in grid]
-            edges.append((f"c{j - 1}.{source}" if j else f"in{source}", target, taps))
-            kernels.append((j, c, i))
-        channels = sorted({source for source, _, _ in links})
-    net = ConvNetwork(as_point([*shifts.shape[:-1], shifts.shape[-1] * spacing]), edges)
-    shapes = tuple(array.shape[2:] for array in arrays)
-    pairs = tuple(array.shape[0] * array.shape[1] for array in arrays)
-    stride, extra = (1,) * len(shifts.shape), (0,) * len(shifts.shape)
-    net.stack = Stack(spacing, tuple(steps), tuple(kernels), shapes, names, pairs, stride, extra)
-    net.applied = names
-    return net, net.parameters(arrays[j][c, i].ravel() for j, c, i in kernels)
-
-
-def read_weights(weights: Iterable[ArrayLike], shifts: Shifts, names: Sequence[str]) -> list[Array]:
-    """Validate the arrays, which the user knows by these names."""
-    arrays, edges, taps, advice = [], 0, 0, "Study a few layers or channels at a time."
-    axes = len(shifts.shape)
-    hints = {
-        1: "A bias cannot be expressed.",
-        1 + axes: "For one layer, give [w]." + " For signals, give one length n." * (axes - 1),
-        4: "For images, give n=(H, W).",
-    }
-    for name, given in zip(names, weights, strict=True):
-        array = real_array(given, name)
-        if array.ndim != 2 + axes:
-            raise ValueError(
-                f"{name} has shape {array.shape}, but a {axes}-D convolution has "
-                f"(out, in / groups, {'rows, columns' if shifts.on_image else 'taps'}). "
-                f"{hints.get(array.ndim, '')}"
-            )
-        edges, taps = edges + array.shape[0] * array.shape[1], taps + array.size
-        within_limit(edges, "pairs of channels in the stack", advice, MAX_EDGES)
-        within_limit(taps, "weights in the stack", advice, MAX_PARAMETERS)
-        arrays.append(array)
-    if not arrays:
+    if not given:
         raise ValueError("weights is empty. Give one array (out, in / groups, taps) a layer.")
-    return arrays
+    within_limit(sum(map(count_entries, given)), "weights in the stack", ADVICE)
+    axes, depth, steps = len(shifts.shape), len(given), list[Step]()
+    arrays = [read_weight(array, axes, f"weights[{j}]") for j, array in enumerate(given)]
+    _refuse_what_does_not_fit(_each(stride, depth, "stride"), axes, bias, padding_mode)
+    spacings = [_per_axis(d, axes, "A dilation", 1) for d in _each(dilations, depth, "dilations")]
+    counts, pads = _each(groups, depth, "groups"), _each(padding, depth, "padding")
+    for j, array in enumerate(arrays):
+        layer = Layer(f"weights[{j}]", array, (1,) * axes, spacings[j], counts[j])
+        steps += [Padding(*_margins(pads[j], layer), wraps=True, offset=False), layer]
+    return conv_network(shifts, steps, output)
+
+
+def convolution(
+    name: str, weight: Array, settings: dict[str, Any], wraps: bool = False
+) -> tuple[Padding, Layer]:
+    """Read the bias, stride, padding, dilation and groups of one of PyTorch's convolutions."""
+    axes, given = weight.ndim - 2, settings["padding"]
+    stride = _per_axis(settings["stride"], axes, f"The stride of {name}", 1)
+    dilation = _per_axis(settings["dilation"], axes, f"The dilation of {name}", 1)
+    layer = Layer(name, weight, stride, dilation, settings["groups"])
+    left, right = _margins(0 if given == "valid" else given, layer)
+    biased = settings["bias"] is not None
+    return Padding(left, right if given == "same" else left, wraps, biased), layer
+
+
+def read_weight(given: ArrayLike, axes: int, name: str) -> Array:
+    """Validate the weights of a convolution with so many spatial axes."""
+    array = real_array(given, name)
+    if array.ndim != 2 + axes:
+        hints = {
+            1: "A bias cannot be expressed.",
+            2: "For one layer, give [w]." if axes == 1 else "",
+            3: "For one layer, give [w]. For signals, give one length n.",
+            4: "For images, give n=(H, W).",
+        }
+        raise ValueError(
+            f"{name} has shape {array.shape}, but a {axes}-D convolution has "
+            f"(out, in / groups, {'rows, columns' if axes == 2 else 'taps'}). "
+            f"{hints.get(array.ndim, '')}"
+        )
+    return array
 
 
 def _each(value: Any, depth: int, name: str) -> list[Any]:
@@ -159,7 +122,7 @@ def _each(value: Any, depth: int, name: str) -> list[Any]:
     return values
 
 
-def per_axis(value: Any, axes: int, name: str, least: int) -> tuple[int, ...]:
+def _per_axis(value: Any, axes: int, name: str, least: int) -> tuple[int, ...]:
     """One layer's setting: a number, or one for each axis as in PyTorch's own attributes."""
     values = list(value) if np.ndim(value) == 1 else [value] * axes
     if len(values) != axes:
@@ -169,7 +132,7 @@ def per_axis(value: Any, axes: int, name: str, least: int) -> tuple[int, ...]:
 
 def _refuse_what_does_not_fit(strides: list[Any], axes: int, bias: Any, padding_mode: str) -> None:
     for j, stride in enumerate(strides):
-        if set(per_axis(stride, axes, "A stride", 1)) != {1}:
+        if set(_per_axis(stride, axes, "A stride", 1)) != {1}:
             raise ValueError(
                 f"weights[{j}] has stride {stride}, and a stride is no convolution on n samples. "
                 "dr.from_torch turns strides into dilations."
@@ -187,43 +150,12 @@ def _refuse_what_does_not_fit(strides: list[Any], axes: int, bias: Any, padding_
         )
 
 
-def _read_groups(arrays: list[Array], groups: Any, names: Sequence[str]) -> list[int]:
-    counts = []
-    for j, given in enumerate(_each(groups, len(arrays), "groups")):
-        outs, width = arrays[j].shape[:2]
-        arriving = len(arrays[j - 1]) if j else width
-        count = max(1, arriving // width) if given is None else integer(given, "groups", 1)
-        if j and count * width != arriving:
-            raise ValueError(
-                f"{names[j - 1]} gives {arriving} channels, but {names[j]} takes "
-                f"{count} group(s) of {width}. {_ORDER}"
-            )
-        if outs % count:
-            raise ValueError(
-                f"The {outs} output channel(s) of {names[j]} do not split into {count} "
-                f"groups. {_ORDER}"
-            )
-        counts.append(count)
-    return counts
-
-
-def _read_output(output: Any, count: int) -> list[int]:
-    if output is None and count > 1:
-        raise ValueError(
-            f"The stack has {count} output channels, and a network has one root. {_AXES} "
-            'If they are right, give output="all" to interleave the channels in one signal, or '
-            "output=0 to keep the first."
-        )
-    if output is None or (isinstance(output, str) and output == "all"):
-        return list(range(count))
-    return [position(output, count, 'output (a channel, or "all")')]
-
-
-def left_padding(padding: Any, array: Array, dilation: tuple[int, ...]) -> tuple[int, ...]:
-    """The samples that one layer adds before the signal, along each axis."""
+def _margins(padding: Any, layer: Layer) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The samples that a layer adds before the signal, and those after it that keep the length."""
     if not isinstance(padding, str):
-        return per_axis(padding, len(dilation), "padding", 0)
-    if padding not in ("same", "causal"):
+        left = _per_axis(padding, len(layer.reach), "padding", 0)
+    elif padding in ("same", "causal"):
+        left = tuple(reach // 2 if padding == "same" else reach for reach in layer.reach)
+    else:
         raise ValueError(f'padding must be "same", "causal" or a number, not {padding!r:.60}.')
-    reaches = (d * (length - 1) for d, length in zip(dilation, array.shape[2:], strict=True))
-    return tuple(reach // 2 if padding == "same" else reach for reach in reaches)
+    return left, tuple(map(sub, layer.reach, left))

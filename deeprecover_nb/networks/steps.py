@@ -1,17 +1,25 @@
-"""What a module does to a signal, step by step, and the network that those steps make."""
+"""What a stack of layers does to a signal, step by step, and the network that those steps make."""
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._checks import within_limit
+from .._checks import MAX_EDGES, MAX_PARAMETERS, integer, position, within_limit
 from .._types import Array, Layers
 from .convolutional import ConvNetwork
-from .shifts import Shifts, size_text
-from .stacks import build, left_padding, per_axis, read_weights
+from .graph import Stack
+from .shifts import Shifts, as_point, size_text
 from .structured import StructuredNetwork
+
+ADVICE = "Study a few layers or channels at a time."
+_AXES = (
+    "Check that the axes are (out, in / groups, taps): Keras and Flax store (taps, in, out), "
+    "which w.transpose(2, 1, 0) turns round, or w.transpose(3, 2, 0, 1) for images."
+)
+_ORDER = f"List the layers in the order in which they are applied. {_AXES}"
 
 
 class Layer(NamedTuple):
@@ -19,9 +27,14 @@ class Layer(NamedTuple):
 
     name: str
     weight: Array
-    stride: tuple[int, ...] = ()
-    dilation: tuple[int, ...] = ()
-    groups: int = 1
+    stride: tuple[int, ...]
+    dilation: tuple[int, ...]
+    groups: int | None  # None leaves it to the shapes
+
+    @property
+    def reach(self) -> tuple[int, ...]:
+        """How far the last sample that one output reads lies from the first."""
+        return tuple(d * (k - 1) for d, k in zip(self.dilation, self.weight.shape[2:], strict=True))
 
 
 class Padding(NamedTuple):
@@ -34,20 +47,6 @@ class Padding(NamedTuple):
 
 
 Step: TypeAlias = Layer | Padding
-
-
-def convolution(
-    name: str, weight: Array, settings: dict[str, Any], wraps: bool = False
-) -> tuple[Padding, Layer]:
-    """Read the bias, stride, padding, dilation and groups of one of PyTorch's convolutions."""
-    axes, given = weight.ndim - 2, settings["padding"]
-    stride = per_axis(settings["stride"], axes, f"The stride of {name}", 1)
-    dilation = per_axis(settings["dilation"], axes, f"The dilation of {name}", 1)
-    left = right = left_padding(0 if given == "valid" else given, weight, dilation)
-    if given == "same":
-        right = tuple(np.subtract(left_padding("causal", weight, dilation), left).tolist())
-    padding = Padding(left, right, wraps, settings["bias"] is not None)
-    return padding, Layer(name, weight, stride, dilation, settings["groups"])
 
 
 def linear_network(steps: list[Step]) -> tuple[StructuredNetwork, Layers]:
@@ -72,35 +71,69 @@ def linear_network(steps: list[Step]) -> tuple[StructuredNetwork, Layers]:
 def conv_network(shifts: Shifts, steps: list[Step], output: Any) -> tuple[ConvNetwork, Layers]:
     """The circular network before any subsampling: a stride dilates all that comes after it."""
     layers = [step for step in steps if isinstance(step, Layer)]
-    names = tuple(layer.name for layer in layers)
-    arrays = read_weights([layer.weight for layer in layers], shifts, names)
-    axes, dilations, pads = len(shifts.shape), [], []
-    # Python's integers, since the strides of a deep stack can multiply to any size
-    stride, delay, extra = (np.full(axes, start, dtype=object) for start in (1, 0, 0))
-    for step in steps:
-        if isinstance(step, Padding):
-            delay = delay + stride * step.left
-            extra = extra + stride * step.left + stride * step.right
-        else:
-            dilations.append(tuple(stride * step.dilation))
-            pads.append(tuple(delay))
-            extra = extra + stride * step.stride - stride * _span(step)
-            stride, delay = stride * step.stride, 0 * delay
-    pads[-1] = tuple(delay + pads[-1])
-    if any(shifts.shape % stride):
+    pairs = tuple(layer.weight.shape[0] * layer.weight.shape[1] for layer in layers)
+    within_limit(sum(pairs), "pairs of channels in the stack", ADVICE, MAX_EDGES)
+    count = sum(layer.weight.size for layer in layers)
+    within_limit(count, "weights in the stack", ADVICE, MAX_PARAMETERS)
+    axes = [_follow(steps, axis, n) for axis, n in enumerate(shifts.shape)]
+    by_axis, stride, extra, interior, circular = zip(*axes, strict=True)
+    enough = tuple(n + -n % s for n, s in zip(shifts.shape, stride, strict=True))
+    if enough != shifts.shape:
         raise ValueError(
             f"The strides multiply to {size_text(stride)}, which does not divide n = "
-            f"{size_text(shifts.shape)}. Use a multiple, such as "
-            f"{size_text(-(shifts.shape // -stride) * stride)}."
+            f"{size_text(shifts.shape)}. Use a multiple, such as {size_text(enough)}."
         )
-    groups = [layer.groups for layer in layers]
-    net, h = build(shifts, arrays, dilations, pads, groups, output, names)
-    assert net.stack
-    stack = net.stack._replace(stride=tuple(stride), extra=tuple(extra))
-    exact = tuple(_exact_outputs(n, steps, axis) for axis, n in enumerate(shifts.shape))
-    circular = exact == stack.output_shape(shifts.shape) == tuple(shifts.shape // stride)
+    groups, channels = _read_groups(layers), _read_output(output, len(layers[-1].weight))
+    spacing, taps, edges, kernels = len(channels), list(zip(*by_axis, strict=True)), [], []
+    for j in reversed(range(len(layers))):
+        outs, width = layers[j].weight.shape[:2]
+        per_group, grid = outs // groups[j], list(product(*taps[j]))
+        links = sorted((c // per_group * width + i, c, i) for c in channels for i in range(width))
+        for source, c, i in links:
+            target, phase = ("root", c % spacing) if j == len(layers) - 1 else (f"c{j}.{c}", 0)
+            points = [as_point([*rows, column * spacing + phase]) for *rows, column in grid]
+            edges.append((f"c{j - 1}.{source}" if j else f"in{source}", target, points))
+            kernels.append((j, c, i))
+        channels = sorted({source for source, _, _ in links})
+    net = ConvNetwork(as_point([*shifts.shape[:-1], shifts.shape[-1] * spacing]), edges)
+    net.applied = tuple(layer.name for layer in layers)
+    scope = _scope(steps, stride, all(interior), all(circular))
+    net.stack = Stack(
+        spacing, taps, kernels, net.applied, pairs, stride, extra, all(interior), scope
+    )
+    return net, net.parameters(layers[j].weight[c, i].ravel() for j, c, i in kernels)
+
+
+def _follow(steps: list[Step], axis: int, n: int) -> tuple[list[range], int, int, bool, bool]:
+    """Along one axis: each layer's taps, and the stack's `stride` and `extra`.
+
+    With them comes whether, on n samples, any of its outputs are the network's, and whether all.
+    """
+    taps, stride, delay, extra = [], 1, 0, 0
+    length, start, stop = n, 0, n  # of the signal so far, and the part that is the network's
+    for step in steps:
+        if isinstance(step, Padding):
+            left, added = step.left[axis], step.left[axis] + step.right[axis]
+            delay, extra = delay + stride * left, extra + stride * added
+            if step.wraps and stop - start == length == n // stride:
+                length = stop = length + added
+            else:
+                length += added
+                start, stop = max(start + left, 0), min(stop + left, length)
+        else:
+            reach, hop = step.reach[axis], step.stride[axis]
+            taps.append(range(delay, delay - stride * reach - 1, -stride * step.dilation[axis]))
+            delay, extra, stride = 0, extra + stride * (hop - reach - 1), stride * hop
+            length, stop = (length - reach - 1) // hop + 1, (stop - reach - 1) // hop + 1
+            start = -(start // -hop)
+    taps[-1] = range(taps[-1].start + delay, taps[-1].stop + delay, taps[-1].step)
+    return taps, stride, extra, start < stop, stop - start == length == n // stride
+
+
+def _scope(steps: list[Step], stride: tuple[int, ...], interior: bool, circular: bool) -> str:
+    """Say how the steps differ from their network."""
     notes = []
-    if not all(exact):
+    if not interior:
         notes.append(
             "The module's padding is not circular, and on an input of this size no output is "
             "clear of the borders. So this describes the circular network alone: use a larger n."
@@ -115,27 +148,35 @@ def conv_network(shifts: Shifts, steps: list[Step], output: Any) -> tuple[ConvNe
         )
     if any(step.offset for step in steps if isinstance(step, Padding)):
         notes.append("The biases add a constant to each channel, and are no part of the network.")
-    net.stack = stack._replace(interior=all(exact), scope=" ".join(notes))
-    return net, h
+    return " ".join(notes)
 
 
-def _span(layer: Layer) -> tuple[int, ...]:
-    """How many consecutive samples one output reads."""
-    return tuple(1 + reach for reach in left_padding("causal", layer.weight, layer.dilation))
+def _read_groups(layers: list[Layer]) -> list[int]:
+    counts = []
+    for j, (name, weight, _, _, given) in enumerate(layers):
+        outs, width = weight.shape[:2]
+        arriving = len(layers[j - 1].weight) if j else width
+        count = max(1, arriving // width) if given is None else integer(given, "groups", 1)
+        if j and count * width != arriving:
+            raise ValueError(
+                f"{layers[j - 1].name} gives {arriving} channels, but {name} takes "
+                f"{count} group(s) of {width}. {_ORDER}"
+            )
+        if outs % count:
+            raise ValueError(
+                f"The {outs} output channel(s) of {name} do not split into {count} groups. {_ORDER}"
+            )
+        counts.append(count)
+    return counts
 
 
-def _exact_outputs(n: int, steps: list[Step], axis: int) -> int:
-    """How many of the module's outputs along an axis of n samples are the circular network's."""
-    period, length, start, stop = n, n, 0, n  # the samples from start to stop are exact
-    for step in steps:
-        if isinstance(step, Padding):
-            whole = (start, stop, length) == (0, period, period)
-            length += step.left[axis] + step.right[axis]
-            start, stop = max(start + step.left[axis], 0), min(stop + step.left[axis], length)
-            if whole and step.wraps:
-                start, stop = 0, length
-        else:
-            span, stride = _span(step)[axis], step.stride[axis]
-            length, stop = (length - span) // stride + 1, (stop - span) // stride + 1
-            period, start = period // stride, -(start // -stride)
-    return max(stop - start, 0)
+def _read_output(output: Any, count: int) -> list[int]:
+    if output is None and count > 1:
+        raise ValueError(
+            f"The stack has {count} output channels, and a network has one root. {_AXES} "
+            'If they are right, give output="all" to interleave the channels in one signal, or '
+            "output=0 to keep the first."
+        )
+    if output is None or (isinstance(output, str) and output == "all"):
+        return list(range(count))
+    return [position(output, count, 'output (a channel, or "all")')]

@@ -24,7 +24,8 @@ import numpy as np
 
 from .._checks import TooLargeError, real_array, within_limit
 from .._types import Array
-from .steps import Layer, Padding, convolution
+from .stacks import convolution
+from .steps import Layer, Padding
 
 #: Makes a test signal of a given shape (channels, *spatial axes).
 Source = Callable[[tuple[int, ...]], Array]
@@ -54,7 +55,8 @@ class Gap:
 class Trace:
     """A forward pass on a batch of one, of this shape, with `axes` spatial axes (0 for Linear).
 
-    `layers[j]` has its own `paddings[j]` and `biases[j]`, and lies between gaps j and j + 1.
+    `layers[j]` has its own `paddings[j]`, and lies between gaps j and j + 1. Two passes have equal
+    `calls` if they ran the same layers with the same numbers.
     """
 
     def __init__(
@@ -65,7 +67,7 @@ class Trace:
         self.gaps: list[Gap] = []
         self.layers: list[Layer] = []
         self.paddings: list[Padding] = []
-        self.biases: list[Any] = []
+        self.calls: list[Any] = []
         self._axes, self._source, self._entries = axes, source, 0
         # For each tensor by its id: the tensor, which keeps the id in use, and what it was made of
         self._origins: dict[int, tuple[Any, set[str]]] = {}
@@ -100,10 +102,6 @@ class Trace:
         for path, tensor in chain(module.named_parameters(), module.named_buffers()):
             self._origins[id(tensor)] = tensor, {_indexed(root, path)}
         self._parameters = {_indexed(root, path) for path, _ in module.named_parameters()}
-        places: dict[int, tuple[str, str]] = {}
-
-        def enter(part: Any, _: Any) -> None:
-            self._inside.append(places[id(part)])
 
         def leave(*_: Any) -> None:
             self._inside.pop()
@@ -114,8 +112,8 @@ class Trace:
                 kind += ", which has a hook"
             standard = isinstance(part, nn.Conv1d | nn.Conv2d | nn.Linear)
             weight = _indexed(root, f"{path}.weight") if standard else ""
-            places[id(part)] = weight, f"{name} ({kind})"
-            part.register_forward_pre_hook(enter, prepend=True)
+            place = weight, f"{name} ({kind})"
+            part.register_forward_pre_hook(lambda *_, p=place: self._inside.append(p), prepend=True)
             part.register_forward_hook(leave)
 
     def _operate(self, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -169,7 +167,8 @@ class Trace:
         padding, layer = convolution(name, array, given)
         self.layers.append(layer)
         self.paddings.append(padding)
-        self.biases.append(given["bias"] if given["bias"] is None else given["bias"].tolist())
+        bias = None if given["bias"] is None else given["bias"].tolist()
+        self.calls.append((padding, layer[2:], array.shape, array.tobytes(), bias))
         self._receive(signal)
         return self._send((1, *empty.shape[1:]))
 

@@ -106,7 +106,7 @@ def _digits(net: ConvNetwork, on: Mask, order: list[int], axis: int) -> tuple[li
         rows[k].append(tap // unit)
     old = [math.gcd(*(tap - row[0] for tap in row)) or 1 for row in rows]
     if net.stack:
-        old = [dilation[axis] for dilation in net.stack.dilations[::-1]]
+        old = [-taps[axis].step for taps in net.stack.taps[::-1]]
     new, step = old.copy(), 1
     for k in sorted(order, key=old.__getitem__):
         if len(set(rows[k])) > 1:
@@ -131,7 +131,7 @@ def _thinned(net: ConvNetwork, family: Family, strength: Array) -> _Proposals:
         losses.append(f"{{{_some(taps)}}} on {edge.source} → {edge.target}")
         if net.stack:
             j, out, source = net.stack.kernels[number]
-            axes = np.unravel_index([*map(edge.taps.index, taps)], net.stack.shapes[j])
+            axes = np.unravel_index([*map(edge.taps.index, taps)], [*map(len, net.stack.taps[j])])
             last = ", ".join(f"[{_some([*a])}]" if len(a) > 1 else str(a[0]) for a in axes)
             losses[-1] = f"{net.stack.names[j]}[{out}, {source}, {last}]"
     more = f"; and others on {len(lost) - 4} more edges" if len(lost) > 4 else ""
