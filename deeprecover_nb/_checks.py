@@ -14,6 +14,7 @@ import numpy as np
 from ._types import Array, Layers, Parameters
 
 MAX_ENTRIES = 2**25  # numbers in one dense array: 268 MB
+MAX_AXES = 64  # NumPy's own limit
 MAX_NONZEROS = 2**23  # stored entries of a sparse matrix
 MAX_STEPS = 12_000_000  # partial indices followed through a convolutional network
 MAX_EDGES = 100_000
@@ -81,12 +82,10 @@ def integer(value: Any, name: str, minimum: int | None = None) -> int:
             raise TypeError(f"{name} must be an integer, not {kind}{value!r:.60}.")
         if value != value or abs(value) == math.inf:
             raise ValueError(f"{name} must be an integer, but it is {_not_finite(float(value))}.")
-        whole = math.floor(value) if not isinstance(value, numbers.Integral) else int(value)
-        if whole != value:
+        if value % 1:
             raise ValueError(f"{name} must be an integer, not the fractional number {value}.")
-        value = whole
     if minimum is not None and value < minimum:
-        raise ValueError(f"{name} must be at least {minimum}, not {value}.")
+        raise ValueError(f"{name} must be at least {minimum}, not {int(value)}.")
     return int(value)
 
 
@@ -109,7 +108,7 @@ def _not_finite(value: float) -> str:
 def count_entries(value: Any) -> int:
     """How many numbers an array holds, or nested lists if all are like their first."""
     count = 1
-    for _ in range(64):  # NumPy's limit on axes
+    for _ in range(MAX_AXES):
         if not (isinstance(value, list | tuple | range) and value):
             break
         count, value = count * len(value), value[0]

@@ -27,7 +27,7 @@ import numpy as np
 import sympy as sp
 from sympy.polys.matrices import DomainMatrix
 
-from ._checks import integer, ordered, within_limit
+from ._checks import count_entries, integer, ordered, within_limit
 from ._types import Parameters
 from .networks.base import Network, as_network
 from .networks.convolutional import ConvNetwork
@@ -122,7 +122,6 @@ def product(net: Network, h: Parameters) -> sp.ImmutableMatrix:
     net, layers = as_network(net), _layers(h)
     if (sizes := tuple(map(len, layers))) != net.sizes:
         raise ValueError(f"The layers of h have sizes {sizes}, but the network's are {net.sizes}.")
-    within_limit(math.prod(sizes), "symbolic entries in P(h)", _ADVICE, _MAX_TENSOR)
     within_limit(math.prod(net.shape), "symbolic entries in X", _ADVICE, _MAX_MATRIX)
     if isinstance(net, ConvNetwork):
         return _convolve(net, layers)
@@ -266,22 +265,21 @@ def _layers(h: Parameters) -> list[list[sp.Expr]]:
     given = [_items(row, f"Layer {k} of h", _MAX_TENSOR) for k, row in enumerate(rows)]
     if not given or not all(given):
         raise ValueError("h needs at least one layer, and a parameter in each layer.")
-    within_limit(sum(map(len, given)), "symbolic parameters", _ADVICE, _MAX_TENSOR + _MAX_LAYERS)
     return [[_exact(value, f"Layer {k} of h") for value in row] for k, row in enumerate(given)]
 
 
 def _matrix(value: Any, name: str) -> sp.Matrix:
     """Read a sympy, NumPy or scipy matrix, or nested lists. A vector becomes a column."""
-    what = f"symbolic entries in {name}"
-    within_limit(math.prod(getattr(value, "shape", ())), what, _ADVICE, _MAX_MATRIX)
+    within_limit(count_entries(value), f"symbolic entries in {name}", _ADVICE, _MAX_MATRIX)
     value = value.toarray() if hasattr(value, "toarray") else value
-    rows, count = [], 0
-    for row in ordered(value.tolist() if hasattr(value, "tolist") else value, name, _MAX_MATRIX):
-        vector = isinstance(row, Iterable | sp.MatrixBase)
-        rows.append(_items(row, f"A row of {name}", _MAX_MATRIX) if vector else [row])
-        count += len(rows[-1])
-        within_limit(count, what, _ADVICE, _MAX_MATRIX)
-    if not count or len(set(map(len, rows))) > 1:
+    given = ordered(value.tolist() if hasattr(value, "tolist") else value, name, _MAX_MATRIX)
+    rows = [
+        _items(row, f"A row of {name}", _MAX_MATRIX // len(given))
+        if isinstance(row, Iterable | sp.MatrixBase)
+        else [row]
+        for row in given
+    ]
+    if not any(rows) or len(set(map(len, rows))) > 1:
         raise ValueError(f"{name} is empty or ragged. Give a matrix with rows of one length.")
     return sp.Matrix([[_exact(entry, name) for entry in row] for row in rows])
 

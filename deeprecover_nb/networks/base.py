@@ -15,12 +15,14 @@ from numpy.typing import NDArray
 
 from .._checks import within_limit
 from .._types import Array, Integers, Layers, Mask, Parameters
+from .graph import Stack
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
+_MAX_JACOBIAN = 2**24  # half the usual limit, since a fit holds several such arrays
 JACOBIAN_ADVICE = (
     "Give a family of smaller supports, or fit net.product with an optimiser of your own. "
     "check_nsp needs no Jacobian."
@@ -58,6 +60,10 @@ class Layout:
     def full(self) -> Mask:
         """The mask that keeps every parameter."""
         return np.ones(len(self.kernel), dtype=bool)
+
+    def whole_box(self) -> tuple[Mask, ...]:
+        """The same, cut into layers."""
+        return self.by_layer(self.full())
 
     def impulse(self, index: Iterable[int]) -> Layers:
         """The parameters with a single 1 in each layer, at the index."""
@@ -103,6 +109,7 @@ class Network(ABC):
     layout: Layout
     copies = 1  # how often each number of `output` stands in X
     applied: tuple[str, ...] = ()  # the names of a stack's layers, in the order of application
+    stack: Stack | None = None  # how it was given, if as a stack of convolutions
 
     @property
     def depth(self) -> int:
@@ -180,4 +187,4 @@ def as_network(net: Any) -> Network:
 
 def refuse_large_jacobian(rows: int, mask: Mask) -> None:
     """Raise if a Jacobian with a column for each parameter in `mask` is past the limit."""
-    within_limit(rows * int(mask.sum()), "entries in the Jacobian", JACOBIAN_ADVICE, 2**24)
+    within_limit(rows * int(mask.sum()), "entries in the Jacobian", JACOBIAN_ADVICE, _MAX_JACOBIAN)

@@ -19,7 +19,7 @@ from .._types import Array, Integers, Mask
 if TYPE_CHECKING:
     from scipy.sparse import coo_array
 
-ADVICE = "net.product needs no lifting, and neither does any verdict on a ConvNetwork."
+_ADVICE = "net.product needs no lifting, and neither does any verdict on a ConvNetwork."
 
 _EPS = np.finfo(float).eps
 _MARGIN = 64  # an entry within so many of its rounding errors is zero
@@ -70,10 +70,10 @@ def nonzero_columns(layers: Sequence[Array], masks: Sequence[Mask]) -> Columns:
         rounding = np.abs(sums.error) + _EPS * gross
         kept = (np.abs(sums.value) > _MARGIN * rounding) | (rounding > _ACCURATE * gross)
         sums.error[:] += _EPS * gross * rng.uniform(-2, 2, len(gross))
-        matrix, row, column, value, error = (part[kept] for part in sums)
+        value, error = sums.value[kept], sums.error[kept]
 
-        survivors, matrix = np.unique(matrix, return_inverse=True)
-        within_limit(len(survivors) * len(layers), "numbers in the list of indices", ADVICE)
+        survivors, matrix = np.unique(sums.matrix[kept], return_inverse=True)
+        within_limit(len(survivors) * len(layers), "numbers in the list of indices", _ADVICE)
         parent, chosen = np.divmod(survivors, len(basis))
         indices = np.column_stack([indices[parent], np.flatnonzero(mask)[chosen]])
 
@@ -82,7 +82,8 @@ def nonzero_columns(layers: Sequence[Array], masks: Sequence[Mask]) -> Columns:
         np.maximum.at(errors, matrix, rounding[kept])
         faint, drift = faint[parent] | (peaks < FAINT), np.frexp(peaks)[1].astype(np.int64)
         exponents = exponents[parent] + powers[chosen] + drift
-        partial = _Entries(matrix, row, column, *ldexp([value, error], -drift[matrix]))
+        value, error = ldexp([value, error], -drift[matrix])
+        partial = _Entries(matrix, sums.row[kept], sums.column[kept], value, error)
     places = partial.row * columns + partial.column, partial.matrix
     units = coo_array((partial.value, places), shape=(rows * columns, len(indices)))
     return Columns(indices, units, exponents, np.where(faint, 1.0, errors / peaks))
@@ -103,7 +104,7 @@ def _multiply(left: _Entries, rows: int, basis: Array) -> tuple[_Entries, Array]
     wide = csr_array((basis[where], (row, i * width + column)), shape=(inner, size * width))
     terms = int(np.diff(wide.indptr)[left.column].sum(dtype=np.int64))
     most = min(terms, len(stacked) * size * width)
-    within_limit(most, "non-zeros in the lifting", ADVICE, MAX_NONZEROS // 4)
+    within_limit(most, "non-zeros in the lifting", _ADVICE, MAX_NONZEROS // 4)
 
     def tall(numbers: Array) -> csr_array:
         return csr_array((numbers, (place, left.column)), shape=(len(stacked), inner))

@@ -25,10 +25,11 @@ from .._checks import (
 from .._scaling import join, ldexp, norm, split
 from .._types import Array, Integers, Layers, Mask, Parameters
 from ..tensors.distance import class_distances
-from . import responses, walk
+from . import walk
 from .base import Layout, Network, refuse_large_jacobian
 from .families import Support, SupportLike, support_mask
-from .graph import Edge, Stack, describe, find_levels, read_edges, wire
+from .graph import Edge, describe, find_levels, read_edges, wire
+from .responses import BLOCK, responses
 from .shifts import Point, as_coordinates, as_point, read_size
 from .slots import Slots
 from .structured import StructuredNetwork
@@ -109,8 +110,6 @@ class ConvNetwork(Network):
     (1, 1)
     """
 
-    stack: Stack | None = None
-
     def __init__(
         self, n: Point, edges: Iterable[tuple[Hashable, Hashable, Iterable[Point]]]
     ) -> None:
@@ -139,9 +138,8 @@ class ConvNetwork(Network):
         """Return the (edge number, tap) at a position of a layer: the inverse of `locate`."""
         layer = position(layer, self.depth, "The layer")
         place = position(place, self.sizes[layer], f"The position in layer {layer}")
-        return int(self.wiring[layer].edge[place]), self.flat_taps[
-            self.layout.starts[layer] + place
-        ]
+        parameter = self.layout.starts[layer] + place
+        return int(self.layout.kernel[parameter]), self.flat_taps[parameter]
 
     def support(self, taps: Iterable[Iterable[Point]] | Mapping[Any, Iterable[Point]]) -> Support:
         """Write a support from the taps to keep on each edge.
@@ -207,7 +205,7 @@ class ConvNetwork(Network):
 
     def impulse_responses(self, h: Parameters) -> Array:
         """Return the output for a unit impulse at each leaf, with shape (leaves, n)."""
-        unit, exponents = responses.responses(self.wiring, as_layers(h, sizes=self.sizes))
+        unit, exponents = responses(self.wiring, as_layers(h, sizes=self.sizes))
         return self.shifts.unravel(join(unit, exponents[:, None], "The product"))
 
     def product(self, h: Parameters) -> Array:
@@ -221,7 +219,7 @@ class ConvNetwork(Network):
         """Return the output for one signal a leaf, ``X @ signals.ravel()``, without forming X."""
         inputs, power = split(real_array(signals, "signals"))
         expected = (len(self.leaves), *self.shifts.shape)
-        if inputs.shape not in (expected, expected[expected[0] == 1 :], self.shape[1:]):
+        if expected not in (inputs.shape, (1, *inputs.shape)) and inputs.shape != self.shape[1:]:
             raise ValueError(f"signals has shape {inputs.shape}, but (leaves, n) is {expected}.")
         unit, exponent = self.output(as_layers(h, sizes=self.sizes))
         spectrum = self.shifts.fft(unit) * self.shifts.fft(inputs.reshape(unit.shape))
@@ -234,11 +232,10 @@ class ConvNetwork(Network):
 
         advice = "net.compact_lifting keeps only the valid indices, and check_nsp needs neither."
         n, shape = self.shifts.size, (math.prod(self.shape), math.prod(self.sizes))
-        within_limit(shape[1], "columns in the lifting", advice)
-        within_limit(shape[0], "rows in the lifting", advice)
-        valid = walk.count_valid(self.wiring, self._everything())
+        within_limit(max(shape), "rows or columns in the lifting", advice)
+        valid = walk.count_valid(self.wiring, self.layout.whole_box())
         within_limit(valid * n, "non-zeros in the lifting", advice, MAX_NONZEROS)
-        indices, slots = walk.valid_indices(self.wiring, self._everything())
+        indices, slots = walk.valid_indices(self.wiring, self.layout.whole_box())
         leaf, delay = np.divmod(slots, n)
         rows = self.shifts.moved(delay) * self.shape[1] + leaf[:, None] * n + np.arange(n)
         columns = np.repeat(indices @ self.layout.strides, n)
@@ -249,7 +246,7 @@ class ConvNetwork(Network):
         from scipy.sparse import csr_array
 
         within_limit(self.shape[1], "slots", "check_nsp works without a lifting.")
-        indices, slots = walk.valid_indices(self.wiring, self._everything())
+        indices, slots = walk.valid_indices(self.wiring, self.layout.whole_box())
         entries = (np.ones(len(slots)), (slots, np.arange(len(slots))))
         matrix = csr_array(entries, shape=(self.shape[1], len(slots)))
         return CompactLifting(indices, slots, matrix, self.sizes)
@@ -262,7 +259,7 @@ class ConvNetwork(Network):
         _, starts, lengths = np.unique(self.layout.kernel, return_index=True, return_counts=True)
         widths = lengths[paths].max(axis=0)
         distances = []
-        for block in np.array_split(paths, min(len(paths), 1 + len(paths) * widths.sum() // 2**20)):
+        for block in np.array_split(paths, min(len(paths), 1 + len(paths) * widths.sum() // BLOCK)):
             # Kernels shorter than their layer's longest are filled up with the 0 at the end.
             places = [
                 np.where(np.arange(w) < lengths[e, None], starts[e, None] + np.arange(w), -1)
@@ -286,7 +283,7 @@ class ConvNetwork(Network):
         return StructuredNetwork(layers)
 
     def output(self, h: Layers) -> tuple[Array, int]:
-        unit, exponents = responses.responses(self.wiring, h)
+        unit, exponents = responses(self.wiring, h)
         top = int(exponents.max()) if unit.any() else 0
         return ldexp(unit, exponents[:, None] - top), top
 
@@ -304,7 +301,7 @@ class ConvNetwork(Network):
         if stack := self.stack:
             places = sorted(enumerate(stack.kernels), key=lambda item: item[1])
             return {
-                number: stack.names[j] + (f"[{out}, {source}]" if stack.counts[j] > 1 else "")
+                number: self.applied[j] + (f"[{out}, {source}]" if stack.counts[j] > 1 else "")
                 for number, (j, out, source) in places
             }
         if len(self.edges) == self.depth:
@@ -399,9 +396,6 @@ class ConvNetwork(Network):
         for number, edge in enumerate(self.edges):
             numbers.setdefault(edge[:2], []).append(number)
         return numbers
-
-    def _everything(self) -> tuple[Mask, ...]:
-        return self.layout.by_layer(self.layout.full())
 
     def _one_an_edge(self, items: Any, name: str) -> list[Any]:
         result = ordered(items, name)

@@ -26,6 +26,8 @@ __all__ = [
     "with_kernel",
 ]
 
+_MAX_KERNEL = 2048  # tensors, and entries in each: their SVD takes seconds
+
 
 def from_lifting(matrix: ArrayLike, sizes: Iterable[int]) -> StructuredNetwork:
     """Return a network whose lifting is the given matrix: every linear map on tensors is one.
@@ -66,11 +68,13 @@ def with_kernel(tensors: Iterable[ArrayLike]) -> StructuredNetwork:
     stack = real_array(ordered(tensors, "tensors"), "tensors")
     if stack.ndim < 2:
         raise ValueError("tensors must be a list of tensors. For a single one, write [tensor].")
-    within_limit(stack[0].size, "entries in a tensor", "Use from_lifting.", 2048)
-    within_limit(len(stack), "tensors", "Give a basis of their span.", 2048)
+    within_limit(stack[0].size, "entries in a tensor", "Use from_lifting.", _MAX_KERNEL)
+    within_limit(len(stack), "tensors", "Give a basis of their span.", _MAX_KERNEL)
     spanning = np.array([split(tensor.ravel())[0] for tensor in stack])
     rows, values = null_space(spanning).T, np.linalg.svd(spanning, compute_uv=False)
-    if rank := rows.shape[1] - len(rows):  # an index in the span gets zeros, and not rounding
+    if rank := rows.shape[1] - len(rows):
+        # An index in the span gets zeros, and not rounding. That is some 50 ulps times the
+        # condition number, but no column that keeps half its digits is erased.
         rounding = min(1e-8, 1e-14 * values[0] / values[rank - 1])
         rows = rows * (np.linalg.norm(rows, axis=0) > rounding)
     return from_lifting(rows if len(rows) else np.zeros((1, stack[0].size)), stack.shape[1:])

@@ -23,6 +23,7 @@ SupportLike: TypeAlias = Iterable[Iterable[int]]
 FamilyLike: TypeAlias = "Iterable[SupportLike] | Family | None"
 
 _ADVICE = "On a ConvNetwork, sparse_supports is handled without being listed."
+_ENOUGH = 20  # positions: the ways to choose more need no count, being past every limit
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,10 +58,12 @@ class SparseSupports:
         options, count = [], 1
         for k, first, size in self._groups:
             own = range(first, first + size)
-            fixed, free = ([i for i in own if bool(used and used[k][i]) == on] for on in (1, 0))
+            fixed = [i for i in own if used and used[k][i]]
+            free = [i for i in own if not (used and used[k][i])]
             spare = min(self.s, size) - len(fixed)
             lengths = range(spare if used else 0, spare + 1)
-            count *= sum(math.comb(len(free), min(m, len(free) - m, 20)) for m in lengths[:20])
+            capped = (min(m, len(free) - m, _ENOUGH) for m in lengths[:_ENOUGH])
+            count *= sum(math.comb(len(free), m) for m in capped)
             within_limit(count, "supports or more to list", advice, most)
             options.append([(*fixed, *added) for m in lengths for added in combinations(free, m)])
         return options
@@ -158,9 +161,8 @@ class Family:
     def union_around(self, used: Mask) -> Mask:
         """The union of the supports that contain `used`."""
         if self.sparsity:
-            return (
-                used | (np.bincount(self.layout.kernel, used) < self.sparsity)[self.layout.kernel]
-            )
+            has_room = np.bincount(self.layout.kernel, used) < self.sparsity
+            return used | has_room[self.layout.kernel]
         return np.asarray(self.listed(MAX_SUPPORTS, _ADVICE, used).any(axis=0))
 
 

@@ -33,8 +33,7 @@ class Stack(NamedTuple):
     channels: int  # outputs that are interleaved along the last axis
     taps: list[tuple[range, ...]]  # for each layer as it is applied, and each axis
     kernels: list[tuple[int, int, int]]  # edge e holds weights[j][out, in]
-    names: tuple[str, ...]  # of the user's arrays
-    counts: tuple[int, ...]  # of the kernels in each, whether or not they feed the chosen output
+    counts: tuple[int, ...]  # of each layer's kernels, whether or not they feed the chosen output
     stride: tuple[int, ...]  # the product of all strides, on each axis
     extra: tuple[int, ...]  # L samples of input give (L + extra) // stride of output
     interior: bool  # whether, on n samples, some of its own outputs are the network's

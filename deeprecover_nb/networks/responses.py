@@ -16,7 +16,7 @@ from .._types import Array, Integers, Layers
 from .graph import Wiring
 
 _NOTHING = -(2**40)  # the exponent of a zero
-_BLOCK = 2**20  # numbers handled at a time
+BLOCK = 2**20  # numbers handled at a time
 
 
 def responses(wiring: Sequence[Wiring], h: Layers) -> tuple[Array, Integers]:
@@ -42,9 +42,9 @@ def _convolve(layer: Wiring, signals: Array, weights: Array) -> Array:
     n = signals.shape[1]
     result, used = np.zeros(layer.sources * n), np.flatnonzero(weights)
     filled = np.flatnonzero(signals.any(axis=0))  # on an image, a very small part
-    block = 1 + _BLOCK // (1 + len(filled))
-    for start, first in product(range(0, len(used), block), range(0, len(filled), _BLOCK)):
-        part, samples = used[start : start + block, None], filled[first : first + _BLOCK]
+    block = 1 + BLOCK // (1 + len(filled))
+    for start, first in product(range(0, len(used), block), range(0, len(filled), BLOCK)):
+        part, samples = used[start : start + block, None], filled[first : first + BLOCK]
         moved = layer.shifts.add(layer.offset[part], samples)
         terms = weights[part] * signals[layer.target[part], samples]
         np.add.at(result, (layer.source[part] * n + moved).ravel(), terms.ravel())

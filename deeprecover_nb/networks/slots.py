@@ -20,6 +20,7 @@ from .graph import Wiring
 
 _DENSE = 16  # a matrix with over one entry in so many is multiplied faster as a dense one
 _SMALL = 1024  # and so is one with fewer entries than this
+_MOVES = 256  # in one layer, for each slot that is allowed
 
 
 class _Step(NamedTuple):
@@ -46,7 +47,7 @@ class Slots:
         _, _, nodes, shifts = walk.start()
         masks = walk.prune(wiring, layout.by_layer(np.asarray(supports.any(axis=0))))
         for layer, mask in zip(wiring, masks, strict=True):
-            moves, limit = walk.fan_out(layer, mask)[nodes].sum(), min(256 * most, MAX_STEPS)
+            moves, limit = walk.fan_out(layer, mask)[nodes].sum(), min(_MOVES * most, MAX_STEPS)
             within_limit(moves, "steps from slot to slot in one layer", advice, limit)
             before, positions, nodes, shifts = walk.extend(layer, mask, nodes, shifts)
             states, after = np.unique(nodes * n + shifts, return_inverse=True)

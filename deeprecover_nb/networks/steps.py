@@ -98,9 +98,7 @@ def conv_network(shifts: Shifts, steps: list[Step], output: Any) -> tuple[ConvNe
     net = ConvNetwork(as_point([*shifts.shape[:-1], shifts.shape[-1] * spacing]), edges)
     net.applied = tuple(layer.name for layer in layers)
     scope = _scope(steps, stride, all(interior), all(circular))
-    net.stack = Stack(
-        spacing, taps, kernels, net.applied, pairs, stride, extra, all(interior), scope
-    )
+    net.stack = Stack(spacing, taps, kernels, pairs, stride, extra, all(interior), scope)
     return net, net.parameters(layers[j].weight[c, i].ravel() for j, c, i in kernels)
 
 

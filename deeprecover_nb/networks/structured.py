@@ -16,7 +16,7 @@ from .._scaling import join, ldexp, split, split_each
 from .._types import Array, Integers, Layers, Mask, Parameters
 from ..tensors.distance import class_distance
 from .base import Layout, Network, refuse_large_jacobian
-from .columns import ADVICE, nonzero_columns
+from .columns import nonzero_columns
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -81,10 +81,9 @@ class StructuredNetwork(Network):
         from scipy.sparse import csr_array
 
         shape = (math.prod(self.shape), math.prod(self.sizes))
-        within_limit(shape[1], "columns in the lifting", "check_nsp needs only its non-zero ones.")
-        within_limit(shape[0], "rows in the lifting", ADVICE)
-        everything = self.layout.by_layer(self.layout.full())
-        indices, unit, exponents, _ = nonzero_columns(self.layers, everything)
+        advice = "net.product needs no lifting, and check_nsp only its non-zero columns."
+        within_limit(max(shape), "rows or columns in the lifting", advice)
+        indices, unit, exponents, _ = nonzero_columns(self.layers, self.layout.whole_box())
         columns = (indices @ self.layout.strides)[unit.col]
         values = join(unit.data, exponents[unit.col], "The lifting")
         return csr_array((values, (unit.row, columns)), shape=shape)

@@ -14,6 +14,8 @@ from .._types import Layers
 from .convolutional import ConvNetwork
 from .shifts import Point, Shifts, as_point, read_size
 
+_MAX_DEPTH = 400  # a wavelet tree has about depth² / 2 edges, which is then within MAX_EDGES
+
 #: For one axis and for two, the letter of each filter, and whether it is high-pass along each axis.
 _BANDS: tuple[dict[str, tuple[int, ...]], ...] = (
     {"a": (0,), "d": (1,)},
@@ -100,9 +102,9 @@ def wavelet_tree(
 
 def _tree(shifts: Shifts, depth: int, taps: Sequence[int], packet: bool) -> ConvNetwork:
     depth, advice = integer(depth, "The depth", 1), "Use a shallower tree, or packet=False."
-    within_limit(depth, "layers in a tree", "conv_chain builds a single deep path.", 400)
+    within_limit(depth, "layers in a tree", "conv_chain builds a single deep path.", _MAX_DEPTH)
     bands, axes = _BANDS[shifts.on_image], len(shifts.shape)
-    filters = sum(len(bands) ** (1 + k * bool(packet)) for k in range(depth))
+    filters = sum(len(bands) ** (k + 1 if packet else 1) for k in range(depth))
     within_limit(filters, "edges in the tree", advice, MAX_EDGES)
     within_limit(filters * len(taps) ** axes, "taps in the tree", advice, MAX_PARAMETERS)
     edges, level, carry = [], [""], [shifts.point(0)]

@@ -16,6 +16,7 @@ from .._checks import MAX_STEPS, within_limit
 from .._types import Array, Integers, Mask
 from .graph import Wiring
 
+COUNTLESS = 1e300  # counts stop here, so that adding them up cannot overflow
 _ADVICE = "check_nsp, recover and impulse_responses go further; or use fewer taps or layers."
 
 
@@ -92,7 +93,7 @@ def count_valid(wiring: Sequence[Wiring], masks: Sequence[Mask]) -> float:
     walks: Array = np.ones(1)
     for layer, mask in zip(wiring, masks, strict=True):
         arriving = np.bincount(layer.source[mask], walks[layer.target[mask]], layer.sources)
-        walks = np.minimum(arriving, 1e300)
+        walks = np.minimum(arriving, COUNTLESS)
     return float(walks.sum())
 
 

@@ -30,6 +30,8 @@ __all__ = ["Bound", "theorem1", "theorem2", "theorem3", "theorem3_distance", "th
 
 Form: TypeAlias = Literal["paper", "course"]
 
+_SLACK = 1 + 1e-9  # rounding in a sharp γ must not refute the constant that it meets exactly
+
 
 @dataclass(frozen=True, repr=False)
 class Bound(Explained):
@@ -152,7 +154,7 @@ def theorem4(net: Network, constant: float, family: FamilyLike = None) -> Bound:
     lower, upper = engine.check_nsp(False).gamma
     size = log2(constant) + (net.depth - 1) / 2 * log2(max(net.sizes)) + log2(net.depth) / 2
     value = from_log2(size + engine.log2_norm(), "The bound")
-    if lower > max(value, 1) * (1 + 1e-9):
+    if lower > max(value, 1) * _SLACK:
         reason = (
             f"The best γ is at least {lower:.4g}, so recovery is not stable with this constant."
         )

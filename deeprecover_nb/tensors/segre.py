@@ -7,11 +7,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import as_layers, non_negative, position, real_array, within_limit
+from .._checks import MAX_AXES, as_layers, non_negative, position, real_array, within_limit
 from .._scaling import join, split
 from .._types import Array, Layers, Parameters
 
-_MAX_AXES = 64  # NumPy's own limit
 _ADVICE = "class_distance, net.product and net.compact_lifting work without this tensor."
 
 
@@ -30,7 +29,7 @@ def segre(h: Parameters) -> Array:
            [6., 8.]])
     """
     layers = as_layers(h)
-    within_limit(len(layers), "axes in P(h)", _ADVICE, _MAX_AXES)
+    within_limit(len(layers), "axes in P(h)", _ADVICE, MAX_AXES)
     unit, exponent = scaled_segre(layers)
     return join(unit, exponent, "P(h)").reshape([len(layer) for layer in layers])
 

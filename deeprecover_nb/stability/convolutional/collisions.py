@@ -13,6 +13,8 @@ from ...networks.shifts import as_coordinates, as_point, size_text
 from ..results import Collision
 
 _BATCH = 2**22  # numbers listed before they are compared
+_SAMPLE = MAX_STEPS // 8  # walks that are still followed in a layer that is past the limit
+_EARLY = 2**18  # slots that are searched before too large a family is refused
 
 
 def collision_in_box(net: ConvNetwork, support: Mask) -> Collision | None:
@@ -28,7 +30,7 @@ def collision_in_box(net: ConvNetwork, support: Mask) -> Collision | None:
         ends = followed + np.cumsum(walk.fan_out(layer, mask)[nodes])
         followed = int(ends[-1]) if len(ends) else followed
         if followed > MAX_STEPS:
-            nodes = nodes[: 1 + np.searchsorted(ends, ends[0] + MAX_STEPS // 8)]
+            nodes = nodes[: 1 + np.searchsorted(ends, ends[0] + _SAMPLE)]
         parents, positions, nodes, shifts = walk.extend(layer, mask, nodes, shifts)
         steps.append((parents, positions))
         twins = _twins(nodes * net.shifts.size + shifts)
@@ -76,14 +78,14 @@ def collision_in_family(
         for i in np.flatnonzero(~inside)[:1]:
             others, theirs = walk.valid_indices(wiring, layout.by_layer(supports[earlier[i]]))
             return _collision(net, others[theirs == new[i]][0].tolist(), indices[i].tolist())
-        if len(filled) > _BATCH // 16:  # an early collision is still an answer
+        if len(filled) > _EARLY:
             within_limit(slots, "slots to follow", "None collides so far. Check fewer supports.")
     return None
 
 
 def explain(net: ConvNetwork, collision: Collision) -> str:
     """Say which taps meet where, in the units in which the network was given."""
-    sums, edges, unit = [], [], net.channels
+    sums, edges = [], []
     for index in collision.indices:
         numbers, taps = zip(*map(net.tap_at, range(net.depth), index), strict=True)
         terms = [str(as_point(net.in_user_units(tap))) for tap in taps]
@@ -92,11 +94,12 @@ def explain(net: ConvNetwork, collision: Collision) -> str:
         edges.append(numbers)
     route = "" if edges[0] == edges[1] else ", on different paths,"
     shift, size = as_point(net.in_user_units(collision.shift)), size_text(net.in_user_units(net.n))
-    return (
-        f"the taps {sums[0]} and {sums[1]}{route} both land on shift {shift} (mod {size})"
-        + f" of leaf “{collision.leaf}”" * (list(net.leaves) != ["leaf"])  # a chain's stock name
-        + f" in output {as_coordinates(collision.shift)[-1] % unit}" * (unit > 1)
-    )
+    text = f"the taps {sums[0]} and {sums[1]}{route} both land on shift {shift} (mod {size})"
+    if net.leaves != ("leaf",):  # a chain's stock name says nothing
+        text += f" of leaf “{collision.leaf}”"
+    if net.channels > 1:
+        text += f" in output {as_coordinates(collision.shift)[-1] % net.channels}"
+    return text
 
 
 def _twins(keys: Integers) -> Integers | None:

@@ -24,6 +24,8 @@ ONE = 2.0**-1000
 CAP = 2.0**1000
 
 _MAX_WORK = 2**28  # moves over all pairs: about a quarter of a minute
+_BLOCK = 2**16  # moves that are made together, which stay in cache
+_MASKS = 16  # so many entries of a mask are read in the time of one move
 _ADVICE = "Use fewer supports or taps; the status from check_nsp needs no counts."
 
 
@@ -54,14 +56,15 @@ def pair_counts(net: ConvNetwork, supports: Mask, progress: bool | None) -> Iter
             yield PairCounts(first, seconds[which], counts, own)
             # Checked only now, because the first pairs often settle the question.
             work, done, start = work + moves, done + len(seconds), start + len(seconds)
-            block = 1 + min(2 * block, 2**16 * len(seconds) // (moves + 1))
-            expected = work / done * total * (total + 1) / 2 * (total > 1)
-            within_limit(expected, "steps over all pairs of supports", _ADVICE, _MAX_WORK)
+            block = 1 + min(2 * block, _BLOCK * len(seconds) // (moves + 1))
+            if total > 1:
+                expected = work / done * total * (total + 1) / 2
+                within_limit(expected, "steps over all pairs of supports", _ADVICE, _MAX_WORK)
 
 
 def _count(net: ConvNetwork, first: Mask, seconds: Mask) -> tuple[Integers, Array, Mask, int]:
     """Walk all the pairs at once, each in a copy of the graph. The last result is the work."""
-    copies, work = len(seconds), seconds.size // 16
+    copies, work = len(seconds), seconds.size // _MASKS
     _, _, nodes, shifts = walk.start(copies)
     counts, inside = np.full(copies, ONE), np.ones((2, copies), dtype=bool)
     masks = map(net.layout.by_layer, (first, seconds))

@@ -177,7 +177,7 @@ class ConvEngine:
             return 1.0, 1.0
         net, union, least = self.net, self.family.union, 1.0
         most = walk.count_valid(net.wiring, net.layout.by_layer(union))
-        most = most if most < 1e300 else math.inf
+        most = most if most < walk.COUNTLESS else math.inf
         with suppress(TooLargeError):
             most = float(next(pair_counts(net, union[None], False)).counts.max(initial=ONE)) / ONE
         with suppress(TooLargeError):

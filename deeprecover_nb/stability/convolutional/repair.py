@@ -25,6 +25,10 @@ from ..results import RepairKind
 from .collisions import collision_in_family
 
 _LENGTHS = 64  # signal lengths tried one by one
+_RECHECKS = 2**17  # and fewer, if lengths × supports × parameters would exceed this
+_SECOND = 2**24  # numbers that the search for collisions handles in about a second
+_LAYER = 1000  # it spends the time of so many on the overhead of each layer
+_NAMED = 4  # edges whose lost taps are listed
 
 #: A description, the new network, and which of the old parameters it keeps.
 _Proposals = Iterator[tuple[str, ConvNetwork, Mask]]
@@ -70,7 +74,7 @@ def _longer(net: ConvNetwork, family: Family) -> _Proposals:
     wide, kept = _rebuilt(net, on, roomy, taps)
     if not collision_in_family(wide, family.masks[:, kept]):
         most = max(map(sub, roomy, now))
-        for more in [*range(1, most)[: min(_LENGTHS, 2**17 // family.masks.size)], most]:
+        for more in [*range(1, most)[: min(_LENGTHS, _RECHECKS // family.masks.size)], most]:
             size = [min(old + more, new) for old, new in zip(now, roomy, strict=True)]
             change = f"{_grow(net)} from {size_text(now)} to {size_text(size)}"
             yield f"Keep the taps, and {change}.", *_rebuilt(net, on, size, taps)
@@ -126,15 +130,15 @@ def _thinned(net: ConvNetwork, family: Family, strength: Array) -> _Proposals:
     for place in np.flatnonzero(on & ~kept).tolist():
         lost.setdefault(int(net.layout.kernel[place]), []).append(net.flat_taps[place])
     losses = []
-    for number, taps in list(lost.items())[:4]:
+    for number, taps in list(lost.items())[:_NAMED]:
         edge = net.edges[number]
         losses.append(f"{{{_some(taps)}}} on {edge.source} → {edge.target}")
         if net.stack:
             j, out, source = net.stack.kernels[number]
             axes = np.unravel_index([*map(edge.taps.index, taps)], [*map(len, net.stack.taps[j])])
             last = ", ".join(f"[{_some([*a])}]" if len(a) > 1 else str(a[0]) for a in axes)
-            losses[-1] = f"{net.stack.names[j]}[{out}, {source}, {last}]"
-    more = f"; and others on {len(lost) - 4} more edges" if len(lost) > 4 else ""
+            losses[-1] = f"{net.applied[j]}[{out}, {source}, {last}]"
+    more = f"; and others on {len(lost) - _NAMED} more edges" if len(lost) > _NAMED else ""
     description = f"Drop {(on & ~kept).sum()} of the {on.sum()} taps: {'; '.join(losses)}{more}."
     yield description, *_rebuilt(net, kept, net.in_user_units(net.n), net.coordinates)
 
@@ -170,7 +174,7 @@ def _one_at_a_time(net: ConvNetwork, family: Family, strength: Array) -> Mask | 
     walks = min(
         walk.count_valid(net.wiring, net.layout.by_layer(kept)), net.shifts.size * len(kept)
     )
-    for _ in range(2**24 // (len(supports) * (len(kept) + 1000 * net.depth + int(walks)))):
+    for _ in range(_SECOND // (len(supports) * (len(kept) + _LAYER * net.depth + int(walks)))):
         if (collision := collision_in_family(net, supports & kept)) is None:
             return kept
         options = []

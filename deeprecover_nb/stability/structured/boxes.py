@@ -18,6 +18,10 @@ ADVICE = "Use fewer or smaller supports; a ConvNetwork is decided exactly at far
 
 _DOUBTFUL = 1e-9  # a column with a larger relative error is left out, and named as a doubt
 _BAND = 10  # columns whose lengths are within 2^10 are handled together
+_MAX_ENTRIES = 2**22  # of a box, whose SVD takes seconds
+_RANK = 1e-10  # singular values of the unit columns that count as zero
+_SVD_ERROR = 1e-14  # the rounding that an SVD of unit columns adds
+_SAFETY = 8  # the columns' errors are estimates, so this many times as much is allowed
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ class Box:
         used, row = np.unique(units.row, return_inverse=True)
         matrix = np.zeros((0, len(lengths)))
         if len(used) < len(row):
-            within_limit(len(used) * len(lengths), "entries in the lifting on a box", ADVICE, 2**22)
+            entries = len(used) * len(lengths)
+            within_limit(entries, "entries in the lifting on a box", ADVICE, _MAX_ENTRIES)
             matrix = np.zeros((len(used), len(lengths)))
             matrix[row, units.col] = units.data / lengths[units.col]
         logs, pair = np.add(np.log2(lengths), exponents[clear]), np.array([support, support])
@@ -90,7 +95,7 @@ class Box:
     @cached_property
     def noise(self) -> float:
         """A generous estimate of the rounding error in `units`."""
-        return 1e-14 + 8 * float(np.linalg.norm(self.errors))
+        return _SVD_ERROR + _SAFETY * float(np.linalg.norm(self.errors))
 
     @cached_property
     def _stairs(self) -> tuple[Array, Array]:
@@ -101,7 +106,7 @@ class Box:
         """
         top = self.logs.max()
         bands, basis = (top - self.logs) // _BAND, self.units[:, :0]
-        rows, levels, tolerance = [], [], max(1e-10, self.noise)
+        rows, levels, tolerance = [], [], max(_RANK, self.noise)
         for band in sorted(set(bands.tolist())):
             new = self.units[:, bands == band]
             for _ in range(2 if band else 0):

@@ -17,9 +17,13 @@ import numpy as np
 from ..._types import Array, Integers, Mask
 from .boxes import Box
 
-_SMALLEST_SINE = 1e-8
+_SMALLEST_SINE = 1e-8  # a smaller one has lost half its digits, and proves nothing
+_SAMPLES = 20_000  # of a circle, whose spacing costs the sine less than 1e-4
+# These keep each box to about a second.
 _MAX_BOX = 1024  # indices
+_MAX_DEGREE = 6
 _MAX_MONOMIALS = 800
+_FEW_MONOMIALS = 150  # once there is a bound, and higher degrees could only sharpen it
 _MAX_COEFFICIENTS = 2**22
 
 
@@ -68,14 +72,13 @@ def _by_hyperdeterminant(kernel: Array) -> float:
 
     Det cannot be negative on all of a kernel of dimension 3, which leaves a point or a circle.
     """
-    dimension, samples = kernel.shape[-1], 20_000
-    if dimension > 2:
+    if (dimension := kernel.shape[-1]) > 2:
         return 0.0
-    angles = np.linspace(0, np.pi, samples + 1) if dimension == 2 else np.zeros(1)
+    angles = np.linspace(0, np.pi, _SAMPLES + 1) if dimension == 2 else np.zeros(1)
     front, back = np.moveaxis(kernel @ [np.cos(angles), np.sin(angles)][:dimension], -1, 1)
     a, c = np.linalg.det(front), np.linalg.det(back)
     b = np.linalg.det(front + back) - a - c
-    return float((4 * a * c - b * b).min() - (dimension - 1) * math.pi / (2 * samples))
+    return float((4 * a * c - b * b).min() - (dimension - 1) * math.pi / (2 * _SAMPLES))
 
 
 def _by_minors(kernel: Array, own: Mask, known: Mask) -> float:
@@ -95,12 +98,12 @@ def _by_minors(kernel: Array, own: Mask, known: Mask) -> float:
     if not groups:
         return 0.0
     polynomials, best = np.concatenate(groups) / math.sqrt(len(groups)), 0.0
-    for degree in range(3, 7):
+    for degree in range(3, _MAX_DEGREE + 1):
         if len(polynomials) >= polynomials.shape[1]:
             weighted = polynomials / _weights(m, degree)
             best = max(best, float(np.linalg.svd(weighted, compute_uv=False)[-1]))
         following = math.comb(m + degree, degree + 1)
-        if following > (150 if best > _SMALLEST_SINE else _MAX_MONOMIALS):
+        if following > (_FEW_MONOMIALS if best > _SMALLEST_SINE else _MAX_MONOMIALS):
             break
         polynomials = _times_every_variable(polynomials, m, degree)
     return best

@@ -27,6 +27,8 @@ from .witnesses import confirmed, lost_index, search, simple_witnesses, vanishes
 
 _STARTS = 40  # for a witness; a tenth of them for a lower bound on a γ that is known to be finite
 _MOST_SUPPORTS = 999  # half a million pairs
+_SHARP = 1 - 1e-9  # bounds on γ in this ratio differ by rounding, and need no search
+_JIGGLE = 1e-10  # far above rounding, and small enough to act linearly
 
 
 @dataclass
@@ -69,17 +71,8 @@ class StructuredEngine:
         lower, upper, method, worst, empty = 1.0, 1.0, "", None, True
         settled: set[bytes] = set()
         for box in self._boxes(settled, largest=True):
-            itself = np.array_equal(*box.supports)
-            if itself and not per_path and (index := lost_index(box)) is not None:
-                if not vanishes(self.net, index):
-                    self._suspect(index)
-                    continue
-                h = self.net.layout.impulse(index)
-                reason = (
-                    f"The lifting sends the index {index!r:.80} to zero, so X cannot show that "
-                    "entry of P. The per-path NSP discards such indices."
-                )
-                return failure(reason, per_path, (h, (2 * h[0], *h[1:])))
+            if not per_path and (verdict := self._zero_column(box)) is not None:
+                return verdict
             empty = empty and not box.own.any()
             if not box.nullity:
                 settled.add(box.union.tobytes())
@@ -120,7 +113,7 @@ class StructuredEngine:
             if empty:
                 reason = "The lifting is zero on every support, so the NSP holds emptily."
             return NSPResult("holds", (1.0, 1.0), reason, per_path)
-        if lower < upper * (1 - 1e-9):
+        if lower < upper * _SHARP:
             lower = max(lower, search(worst, _STARTS // 10)[0])
         reason = f"The upper bound on γ is proved by {method}, and a secant attains the lower one."
         return NSPResult("holds", (min(lower, upper), upper), reason, per_path)
@@ -146,8 +139,8 @@ class StructuredEngine:
             basis = split(layer * link.kept[:, None, None])[0]
             layers.append(basis / (np.linalg.norm(np.tensordot(weights, basis, 1), 2) or 1))
         matrix = StructuredNetwork(layers).jacobian(h, kept)
-        jiggled = StructuredNetwork(m * rng.normal(1, 1e-10, m.shape) for m in layers)
-        moves = (jiggled.jacobian(h, kept) - matrix) * 1e10
+        jiggled = StructuredNetwork(m * rng.normal(1, _JIGGLE, m.shape) for m in layers)
+        moves = (jiggled.jacobian(h, kept) - matrix) / _JIGGLE
         return matrix, np.maximum(norms(matrix.T), norms(moves.T))
 
     def is_free(self, support: Mask) -> bool:
@@ -178,6 +171,20 @@ class StructuredEngine:
                 for index in (box.doubtful[:1] - self.net.layout.starts[:-1]).tolist():
                     self._suspect(tuple(index))
                 yield box
+
+    def _zero_column(self, box: Box) -> NSPResult | None:
+        """Definition 1 fails if the lifting sends an index of one support's box to zero."""
+        if not np.array_equal(*box.supports) or (index := lost_index(box)) is None:
+            return None
+        if not vanishes(self.net, index):
+            self._suspect(index)
+            return None
+        h = self.net.layout.impulse(index)
+        reason = (
+            f"The lifting sends the index {index!r:.80} to zero, so X cannot show that entry of P. "
+            "The per-path NSP discards such indices."
+        )
+        return failure(reason, False, (h, (2 * h[0], *h[1:])))
 
     def _suspect(self, index: tuple[int, ...]) -> None:
         self.doubt = (

@@ -15,6 +15,7 @@ from ...networks.structured import StructuredNetwork
 from ..nodes import Links
 
 _UNCLEAR = "Some products of the layers' matrices cannot be told from rounding."
+_CANCELLED = 1e-13  # a sum this far below its terms, some 500 ulps, is zero
 
 
 def find_links(net: StructuredNetwork, support: Mask) -> list[Links]:
@@ -63,4 +64,4 @@ def _signals(bases: list[Array], rng: np.random.Generator) -> list[tuple[Array, 
 
 
 def _cleaned(sums: Array, gross: Array) -> Array:
-    return np.where(np.abs(sums) > 1e-13 * gross, sums, 0.0)
+    return np.where(np.abs(sums) > _CANCELLED * gross, sums, 0.0)

@@ -17,6 +17,14 @@ from .boxes import Box
 
 Witness = tuple[Layers, Layers]
 
+_EQUAL = 1e-12  # a relative difference that rounding in a product explains
+_APART = 1e-3  # the least relative difference between the two tensors of a witness
+_NULL = 1e-14  # an entry of a unit vector that is only rounding
+_CANCELLING = 100  # tensors so much longer than their difference lie near a tangent
+_PEAK = 1e4  # so do those with an entry, seen or discarded, so much larger than it
+_PARALLEL = 8  # pairs of parallel columns that are tried; the first nearly always serves
+_TOGETHER, _SMALL = 4, 2**14  # starts that descend together, while overhead outweighs a Jacobian
+
 
 def confirmed(box: Box, pair: Array) -> Witness | None:
     """Two rows of weights as a witness, if multiplying both networks out gives one X.
@@ -28,18 +36,18 @@ def confirmed(box: Box, pair: Array) -> Witness | None:
         logs = np.log2(np.abs(factors)).sum(axis=2) + box.logs
         top = np.floor(logs.max())
         h, g = np.sign(factors).prod(axis=2) * np.exp2(logs - top)
-    if not np.abs(h - g).sum() > 1e-3:
+    if not np.abs(h - g).sum() > _APART:
         return None
     first, second = map(box.net.layout.by_layer, pair)
     x, y = (ldexp(unit, e - int(top)) for unit, e in map(box.net.output, (first, second)))
-    return (first, second) if norm(x - y) <= (1e-12 + box.noise) * np.abs(h - g).sum() else None
+    return (first, second) if norm(x - y) <= (_EQUAL + box.noise) * np.abs(h - g).sum() else None
 
 
 def vanishes(net: StructuredNetwork, index: tuple[int, ...]) -> bool:
     """Whether the matrices at an index multiply to zero, within the rounding of that product."""
     h = net.layout.impulse(index)
     (x, e), (gross, top) = net.output(h), StructuredNetwork(map(np.abs, net.layers)).output(h)
-    return not x.any() or norm(ldexp(x, e - top)) <= 1e-12 * norm(gross)
+    return not x.any() or norm(ldexp(x, e - top)) <= _EQUAL * norm(gross)
 
 
 def lost_index(box: Box) -> tuple[int, ...] | None:
@@ -62,7 +70,7 @@ def simple_witnesses(box: Box) -> Iterator[Array]:
     heights = generator().normal(size=len(box.units)) @ box.units[:, own]
     order = np.argsort(np.abs(heights))
     gaps = np.linalg.norm(np.diff((box.units[:, own] * np.sign(heights))[:, order]), axis=0)
-    for gap in np.flatnonzero(gaps <= 1e-12 + box.noise)[:8]:
+    for gap in np.flatnonzero(gaps <= _EQUAL + box.noise)[:_PARALLEL]:
         (i, j), pair = own[order[gap : gap + 2]], np.zeros((2, size))
         whole, rest = divmod(box.logs[i] - box.logs[j], 1)  # the layers share the ratio
         shares = np.diff(int(whole) * np.arange(box.net.depth + 1) // box.net.depth)
@@ -75,7 +83,7 @@ def simple_witnesses(box: Box) -> Iterator[Array]:
         rows = np.linalg.svd(box.units, full_matrices=False)[2][: len(box.rows)]
         i = int(np.argmin(np.linalg.norm(rows, axis=0)))
         null, pair = np.eye(1, len(parameters), i)[0] - rows[:, i] @ rows, np.zeros((2, size))
-        logs = np.where(np.abs(null) > 1e-14, box.logs, np.inf)
+        logs = np.where(np.abs(null) > _NULL, box.logs, np.inf)
         null *= np.exp2(logs.min() - logs)
         part = np.where(box.inside[0] & (~box.inside[1] | (null > 0)), null, 0)
         for weights, inside, values in zip(pair, box.inside, (part, part - null), strict=True):
@@ -116,12 +124,12 @@ def search(box: Box, starts: int, progress: bool | None = False) -> tuple[float,
     def draw() -> Array:
         start = unpack(rng.normal(size=masks.sum()))
         for layer in box.net.layout.by_layer(start):  # keep deep products within range
-            layer /= np.abs(layer).max(axis=1, keepdims=True, initial=1e-300)
+            layer /= np.abs(layer).max(axis=1, keepdims=True, initial=np.finfo(float).tiny)
         return np.asarray(start[masks])
 
     rng, lower = generator(), 1.0
     drawn = (draw() for _ in track(range(starts), progress, "Searching for a witness"))
-    together = 4 if len(parameters) * masks.size <= 2**14 else 1  # it saves only overhead
+    together = _TOGETHER if len(parameters) * masks.size <= _SMALL else 1
     for x, sine in restarts(residual, jacobian, drawn, together, steps=100):
         sides = map(box.net.layout.by_layer, unpack(x))
         secant = float(np.linalg.norm([1, -1] @ tensors(x)))
@@ -129,8 +137,8 @@ def search(box: Box, starts: int, progress: bool | None = False) -> tuple[float,
         if not secant > 0:
             continue
         cancelling = float(np.linalg.norm(tensors(x), axis=1).sum()) / secant
-        promising = sine < 1e-12 + box.rounding and cancelling < 100 and peak < 1e4 * secant
-        if promising and confirmed(box, unpack(x)):
+        distinct = cancelling < _CANCELLING and peak < _PEAK * secant
+        if distinct and sine < _EQUAL + box.rounding and confirmed(box, unpack(x)):
             return lower, unpack(x)
         lower = max(lower, 1 / (sine + box.rounding * cancelling))
     return lower, None
