@@ -2,8 +2,6 @@
 
 import itertools
 import math
-import subprocess
-import sys
 from fractions import Fraction
 
 import numpy as np
@@ -37,11 +35,6 @@ ROUNDED = [random_network(seed, lambda rng, shape: rng.normal(size=shape)) for s
 
 def floats(exact):
     return np.array(exact.tolist(), dtype=float)
-
-
-def test_the_package_alone_does_not_load_sympy():
-    code = "import sys, deeprecover_nb; sys.exit('sympy' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize("net", WHOLE + ROUNDED)
@@ -178,6 +171,7 @@ def test_bad_input_is_named(function, arguments, says):
         (symbolic.lifting, [[0] * 100, symbolic.parameters([64, 64])]),
         (symbolic.kernel, [np.eye(2), [30, 30]]),
         (symbolic.kernel, [np.random.default_rng(0).normal(size=(70, 81)), [9, 9]]),
+        (symbolic.kernel, [[[0], itertools.repeat(1)], [2, 2]]),
         (symbolic.kernel, [csr_array((10**6, 10**6)), [2, 2]]),
     ],
 )

@@ -4,8 +4,15 @@ import itertools
 import math
 
 import numpy as np
+import pytest
 
 import deeprecover_nb as dr
+
+
+def sweep(values, by_default=1):
+    """Values of one parameter of a test, of which all but the first few are slow."""
+    slow = [pytest.param(value, marks=pytest.mark.slow) for value in list(values)[by_default:]]
+    return list(values)[:by_default] + slow
 
 
 def random_graph(rng, depth=None, n=None, width=2, most_taps=2):

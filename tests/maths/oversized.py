@@ -1,9 +1,11 @@
 """Requests past the limits, each with a phrase of the advice that it must get.
 
-Run as a module, this tries them all under a 2 GB cap and prints the seconds that each took.
+Run as a module, this tries them all under a 2 GB cap and prints the seconds that each took. With
+--fit it then recovers a network at the limit.
 """
 
 import itertools
+import sys
 import time
 
 import numpy as np
@@ -67,5 +69,5 @@ if __name__ == "__main__":
         assert "Too large" in message, (name, message)
         assert advice in message, (name, message)
         print(f"{name}: {time.process_time() - start:.2f}")
-    # The limit itself fits.
-    assert dr.recover(dr.conv_chain(2**25, [[0, 1], [0, 2]]), responses=np.eye(1, 2**25)).fits
+    if "--fit" in sys.argv:  # the limit itself fits
+        assert dr.recover(dr.conv_chain(2**25, [[0, 1], [0, 2]]), responses=np.eye(1, 2**25)).fits

@@ -6,14 +6,15 @@ import pytest
 import deeprecover_nb as dr
 from deeprecover_nb import bounds
 
-from .oracle import noise, random_weights
+from .oracle import noise, random_weights, sweep
 
 SPREAD, CROWDED = dr.conv_chain(4, [[0, 1], [0, 2]]), dr.conv_chain(4, [[0, 1], [0, 1]])
 
 
-def test_theorems_1_and_2_on_random_pairs():
+@pytest.mark.parametrize("trials", sweep([60, 300]))
+def test_theorems_1_and_2_on_random_pairs(trials):
     rng, met = np.random.default_rng(0), []
-    for _ in range(300):
+    for _ in range(trials):
         h = [rng.normal(size=size) for size in rng.integers(1, 4, size=rng.integers(1, 5))]
         g = [layer + rng.normal(size=len(layer)) * 10 ** rng.uniform(-3, 1) for layer in h]
         p, q = rng.choice([1, 2, 3, math.inf], 2)
@@ -29,7 +30,7 @@ def test_theorems_1_and_2_on_random_pairs():
         assert dr.class_distance(h, g, p) <= course.value
         assert np.linalg.norm(difference, q) <= bounds.theorem2(h, g, q).value * (1 + 1e-9)
         met.append(paper.applies)
-    assert 50 < sum(met) < 250
+    assert 1 / 6 < np.mean(met) < 5 / 6
 
 
 def test_the_constant_2_is_attained():

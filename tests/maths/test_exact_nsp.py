@@ -8,7 +8,7 @@ import pytest
 
 import deeprecover_nb as dr
 
-from .oracle import assert_witness, dense_answers, random_family, random_graph
+from .oracle import assert_witness, dense_answers, random_family, random_graph, sweep
 
 CROWDED = dr.conv_chain(8, [[0, 1], [0, 1]])
 
@@ -69,9 +69,12 @@ def test_known_networks(row):
     assert_answers(row[0].as_structured(), *row[1:])
 
 
-def test_random_graphs_and_families_against_dense_singular_values():
+@pytest.mark.parametrize(
+    ("trials", "each"), [(60, 1), pytest.param(300, 5, marks=pytest.mark.slow)]
+)
+def test_random_graphs_and_families_against_dense_singular_values(trials, each):
     rng, seen = np.random.default_rng(0), []
-    for trial in range(300):
+    for trial in range(trials):
         net = random_graph(rng, 2, width=1, most_taps=4) if trial % 2 else random_graph(rng)
         family = random_family(rng, net, int(rng.integers(1, 4)), rng.choice([0.35, 0.7]))
         expected = dense_answers(net, family)
@@ -79,9 +82,9 @@ def test_random_graphs_and_families_against_dense_singular_values():
         if trial % 3 == 0:
             assert_answers(net.as_structured(), family, *expected)
         seen.append(expected)
-    assert sum(1.01 < gamma < inf for _, _, gamma, _ in seen) >= 5
-    assert sum(whole == inf > gamma for _, whole, gamma, _ in seen) >= 5
-    assert sum(gamma == inf for _, _, gamma, _ in seen) >= 5
+    assert sum(1.01 < gamma < inf for _, _, gamma, _ in seen) >= each
+    assert sum(whole == inf > gamma for _, whole, gamma, _ in seen) >= each
+    assert sum(gamma == inf for _, _, gamma, _ in seen) >= each
 
 
 def test_a_sparse_family_gives_the_answers_of_its_listing():
@@ -154,13 +157,14 @@ def test_a_verdict_is_no_boolean():
         bool(dr.check_nsp(CROWDED))
 
 
-def test_the_deepest_packet_tree_is_decided():
-    net = dr.haar_tree(2**15, 15, packet=True)
+@pytest.mark.parametrize("depth", sweep([12, 15]))
+def test_packet_trees_up_to_the_deepest_are_decided(depth):
+    net = dr.haar_tree(2**depth, depth, packet=True)
     assert dr.check_nsp(net, per_path=True).gamma == (1, 1)
-    assert dr.lower_rip(net) == pytest.approx(2**7.5)
-    last = net.edges[-1]._replace(taps=(0, 1))  # one leaf in 32,768 differs
+    assert dr.lower_rip(net) == pytest.approx(2 ** (depth / 2))
+    last = net.edges[-1]._replace(taps=(0, 1))  # one leaf in thousands differs
     spoilt = dr.check_nsp(dr.ConvNetwork(net.n, [*net.edges[:-1], last]), per_path=True)
-    assert spoilt.collision.leaf == "d" * 15
+    assert spoilt.collision.leaf == "d" * depth
 
 
 def test_leaves_with_the_same_taps_share_their_counts():

@@ -9,7 +9,7 @@ import pytest
 import deeprecover_nb as dr
 from deeprecover_nb import examples
 
-from .oracle import assert_witness
+from .oracle import assert_witness, sweep
 
 
 def test_one_layer_is_compressed_sensing_exactly():
@@ -36,9 +36,10 @@ def test_sigma_is_the_least_over_all_sparse_unions():
     assert dr.lower_rip(net, dr.sparse_supports(net, 2)) == pytest.approx(expected)
 
 
-def test_random_four_by_four_problems_are_decided_around_twelve_measurements():
+@pytest.mark.parametrize("counts", sweep([[6, 9, 12, 16], [*range(6, 17)] * 3]))
+def test_random_four_by_four_problems_are_decided_around_twelve_measurements(counts):
     rng, decided = np.random.default_rng(0), []
-    for m in list(range(6, 17)) * 3:
+    for m in counts:
         net = examples.from_lifting(rng.normal(size=(m, 16)), (4, 4))
         verdict = dr.check_nsp(net)
         decided.append(verdict.status != "undecided")
@@ -92,7 +93,7 @@ def test_the_hyperdeterminant_decides_two_by_two_by_two():
 
 
 @pytest.mark.parametrize("depth", [2, 3])
-@pytest.mark.parametrize("per_path", [False, True])
+@pytest.mark.parametrize("per_path", sweep([False, True]))
 def test_tangential_examples_are_undecided(depth, per_path):
     verdict = dr.check_nsp(*examples.tangential(depth), per_path=per_path)
     assert verdict.status == "undecided"
@@ -115,11 +116,16 @@ def test_minors_without_discarded_entries_still_certify():
     assert_witness(net, None, dr.check_nsp(net))
 
 
+@pytest.mark.slow
 def test_a_butterfly_too_large_to_fit_is_still_decided():
     net = examples.butterfly(128)
     with pytest.raises(ValueError, match=r"Too large.*check_nsp"):
         dr.recover(net, np.eye(128))
     assert dr.check_nsp(net, per_path=True).gamma == (1, 1)
+
+
+def test_a_butterfly_needs_no_dense_box():
+    assert dr.check_nsp(examples.butterfly(64), per_path=True).gamma == (1, 1)
 
 
 def test_a_butterfly_holds_per_path_only():
@@ -129,7 +135,7 @@ def test_a_butterfly_holds_per_path_only():
     assert_witness(net, None, dr.check_nsp(net))
 
 
-@pytest.mark.parametrize("scale", [1e-250, -1e-9, 1e250])
+@pytest.mark.parametrize("scale", sweep([1e-250, -1e-9, 1e250]))
 def test_rescaling_a_layer_changes_no_verdict(scale):
     rng = np.random.default_rng(5)
     for m in (8, 14):

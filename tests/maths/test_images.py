@@ -58,7 +58,7 @@ def test_the_tree_is_iswt2_on_a_photograph(wavelet, rows, columns, depth):
     assert np.allclose(net.apply(h, np.concatenate([[top], *levels])), expected)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", oracle.sweep(range(60), 20))
 def test_everything_matches_brute_force(seed):
     rng = np.random.default_rng(seed)
     net = random_graph(rng)

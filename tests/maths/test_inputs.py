@@ -9,6 +9,8 @@ import pytest
 import deeprecover_nb as dr
 from deeprecover_nb import bounds, examples
 
+from .oracle import sweep
+
 NET = dr.conv_chain(5, [[0, 1], [0, 2]])
 GENERAL = NET.as_structured()
 G = [[1, 0], [1, 1]]
@@ -133,6 +135,18 @@ def test_extreme_scales_overflow_no_distance_or_fit(scale):
         assert net.distance(fit.h, h * scale**0.5) <= fit.error_bound(0) < 1e-9 * scale**0.5
 
 
+def test_a_distance_that_could_overflow_is_refused():
+    for distance in (dr.class_distance, NET.distance):
+        with pytest.raises(ValueError, match="overflow"):
+            distance(np.full((2, 2), 1e308), G)
+
+
+def test_a_tensor_below_any_float_still_has_its_bound():
+    h, g = [[1, 2], *[[1e-3]] * 2000], [[1, 3], *[[1e-3]] * 2000]
+    level = (3 * 1e-3) ** (1 / 2001) * 1e-3 ** (1999 / 2001)  # μ^(1/K)
+    assert bounds.theorem1(h, g).value == pytest.approx(7 * math.sqrt(2002) * level / 3)
+
+
 def test_branches_may_carry_very_different_scales():
     net, h = dr.wavelet_tree(4, 2)
     factors = {"a": 1e300, "aa": 1e-300, "ad": 1e-300, "d": 1e-300, "d_": 1e300}
@@ -143,7 +157,7 @@ def test_branches_may_carry_very_different_scales():
     assert net.distance(g, h) < 1e-14
 
 
-@pytest.mark.parametrize("general", [False, True])
+@pytest.mark.parametrize("general", sweep([False, True]))
 def test_hundreds_of_layers(general):
     net = dr.conv_chain(5, [[0, 1], *[[3]] * 300, [0, 2]])
     net = net.as_structured() if general else net

@@ -8,6 +8,7 @@ import pytest
 
 import deeprecover_nb as dr
 
+from .oracle import sweep
 from .oversized import REQUESTS
 
 
@@ -22,15 +23,21 @@ def run(*arguments):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is enforced only on Linux")
-def test_oversized_requests_are_refused_within_two_gigabytes():
-    assert len(run("-m", "tests.maths.oversized").splitlines()) == len(REQUESTS)
+@pytest.mark.parametrize("options", sweep([[], ["--fit"]]))
+def test_oversized_requests_are_refused_within_two_gigabytes(options):
+    assert len(run("-m", "tests.maths.oversized", *options).splitlines()) == len(REQUESTS)
+
+
+def digits(base):
+    return dr.conv_chain(base**3, [range(0, base ** (k + 1), base**k) for k in range(3)])
+
+
+@pytest.mark.slow
+def test_recover_follows_six_million_indices():
+    assert dr.recover(digits(183), responses=np.ones(183**3)).residual < 1e-6
 
 
 def test_recover_has_the_one_documented_limit_on_indices():
-    def digits(base):
-        return dr.conv_chain(base**3, [range(0, base ** (k + 1), base**k) for k in range(3)])
-
-    assert dr.recover(digits(183), responses=np.ones(183**3)).residual < 1e-6  # 6.1 million
     with pytest.raises(ValueError, match="the limit is 12,000,000"):
         dr.recover(digits(230), responses=np.ones(230**3))
 

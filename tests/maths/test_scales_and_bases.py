@@ -5,16 +5,13 @@ import math
 import numpy as np
 import pytest
 import sympy as sp
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import deeprecover_nb as dr
 from deeprecover_nb import examples
 
-from .oracle import random_family, random_graph, random_weights
+from .oracle import random_family, random_graph, random_weights, sweep
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
-seeds = st.integers(0, 10**6)
+seeds = pytest.mark.parametrize("seed", sweep(range(14), 4))
 
 
 def delays(n, scale, depth=6):
@@ -55,10 +52,10 @@ def test_a_short_column_is_not_a_zero_one(scale):
     assert dr.lower_rip(wrapped) / min(scale, scale**5) == pytest.approx(math.sqrt(63))
 
 
-@seeded
-@given(seeds, st.sampled_from([2, 8, 60]))
+@seeds
+@pytest.mark.parametrize("decades", [2, 8, 60])
 def test_scales_that_compound_over_depth_change_no_status(seed, decades):
-    rng, family, h, exact, layers = case(seed)
+    rng, family, h, exact, layers = case(100 * decades + seed)
     scales = [10 ** rng.uniform(-decades, 0, len(layer)) for layer in layers]
     net = dr.StructuredNetwork(m * s[:, None, None] for m, s in zip(layers, scales, strict=True))
     report = dr.report(net, family, [w / s for w, s in zip(h, scales, strict=True)])
@@ -67,10 +64,10 @@ def test_scales_that_compound_over_depth_change_no_status(seed, decades):
         assert_one_product(net, report.per_path.witness)
 
 
-@seeded
-@given(seeds, st.sampled_from([1, 30, 1e4, 1e9]))
+@seeds
+@pytest.mark.parametrize("condition", [1, 30, 1e4, 1e9])
 def test_a_hidden_basis_gives_the_same_answer_or_undecided(seed, condition):
-    rng, family, h, exact, layers = case(seed)
+    rng, family, h, exact, layers = case(100 * int(condition) + seed)
     for k in range(len(layers) - 1):
         q = basis(rng, layers[k].shape[2], condition)
         layers[k : k + 2] = layers[k] @ q, np.linalg.inv(q) @ layers[k + 1]

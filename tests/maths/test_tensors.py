@@ -10,6 +10,8 @@ from tensorly.decomposition import parafac
 
 import deeprecover_nb as dr
 
+from .oracle import sweep
+
 
 def test_segre_is_the_outer_product():
     rng = np.random.default_rng(0)
@@ -29,7 +31,7 @@ def test_rank_one_needs_every_flattening():
     assert not dr.is_rank_one(np.zeros((2, 2)))
 
 
-@pytest.mark.parametrize("shape", [(4, 3), (2, 2, 2), (3, 4, 2), (2, 3, 2, 3)])
+@pytest.mark.parametrize("shape", sweep([(4, 3), (2, 2, 2), (3, 4, 2), (2, 3, 2, 3)], 2))
 def test_rank_one_fit_is_as_good_as_tensorlys(shape):
     rng = np.random.default_rng(1)
     for _ in range(5):

@@ -3,12 +3,12 @@
 import itertools
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import deeprecover_nb as dr
-from tools.lessons import ROOT
 
 
 class Parameter:
@@ -139,7 +139,7 @@ def test_stand_ins_do_not_import_pytorch():
         "import sys, deeprecover_nb as dr; from tests.networks.test_modules import ONE; "
         "dr.from_torch(8, [ONE]); sys.exit('torch' in sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], check=True)
 
 
 def test_arrays_give_the_same_network():

@@ -37,6 +37,7 @@ def test_it_computes_what_the_stack_does(shapes, groups, padding):
         net, h = dr.conv_stack(n, weights, dilations, output=c, **options)
         assert np.allclose(net.apply(h, x[[int(leaf[2:]) for leaf in net.leaves]]), y[c])
     net, h = dr.conv_stack(n, weights, dilations, output="all", **options)
+    assert (net.stack.interior, net.stack.scope) == (True, "")
     spread = np.zeros((len(x), net.n))
     spread[:, :: len(y)] = x
     assert np.allclose(net.apply(h, spread).reshape(n, -1).T, y)

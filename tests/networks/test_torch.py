@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import deeprecover_nb as dr
+from tests.maths.oracle import sweep
 
 from .test_modules import ONE
 
@@ -127,7 +128,7 @@ def test_the_network_computes_what_the_module_does(name):
         assert net.stack.output_shape((length,)) == shape
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", sweep(range(30), 6))
 def test_random_stacks_and_the_claim_to_be_circular(seed):
     rng, layers, channels = np.random.default_rng(seed), [], 2
     axes = 1 + seed % 2
@@ -183,6 +184,8 @@ def test_modules_and_stand_ins_can_share_a_list():
     assert [*net.layer_names().values()] == ["layers[0].weight", "layers[1].weight"]
     with pytest.raises(ValueError, match=r"relu in layers\[1\]"):
         dr.from_torch(16, [ONE, Rectified(1, 1, 3)])
+    with pytest.raises(ValueError, match="all Conv1d"):
+        dr.from_torch(16, [ONE, nn.Linear(16, 2)])
 
 
 @pytest.mark.parametrize(
@@ -207,7 +210,7 @@ WRAPPERS = {
 }
 
 
-@pytest.mark.parametrize("change", ["load", "step"])
+@pytest.mark.parametrize("change", sweep(["step", "load"]))
 @pytest.mark.parametrize("wrapper", WRAPPERS)
 def test_it_reads_the_weights_of_the_next_forward_pass_and_changes_nothing(wrapper, change):
     def make():
@@ -381,10 +384,20 @@ def test_weights_that_reach_no_output_are_not_unique():
     assert dr.twins(*dr.from_torch((75, 75), module)).status == "unique"
 
 
-@pytest.mark.parametrize("name", ["nested", "causal by cropping", "pads"])
-def test_there_is_an_interior_just_if_some_output_is_the_networks(name):
+@pytest.mark.parametrize(
+    ("name", "lengths"),
+    [
+        ("nested", [8, 10]),
+        ("causal by cropping", [42, 44]),
+        *(
+            pytest.param(name, range(6, 50, 2), marks=pytest.mark.slow)
+            for name in ("nested", "causal by cropping", "pads")
+        ),
+    ],
+)
+def test_there_is_an_interior_just_if_some_output_is_the_networks(name, lengths):
     module, seen = ACCEPTED[name](), set()
-    for n in range(6, 50, 2):
+    for n in lengths:
         net, h = dr.from_torch(n, module)
         theirs, ours = outputs(module, n, read=(net, h))
         assert net.stack.interior == np.isclose(theirs, ours, 0, 1e-6).any()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import deeprecover_nb as dr
+from tests.maths.oracle import sweep
 
 from .test_torch import _seeded, nn, pytestmark, torch  # noqa: F401
 
@@ -19,7 +20,7 @@ MODULES = {
 
 
 @pytest.mark.parametrize("name", MODULES)
-@pytest.mark.parametrize("more", [0, 7])
+@pytest.mark.parametrize("more", sweep([7, 0]))
 def test_exact_outputs_give_the_modules_weights(name, more):
     module = nn.Sequential(*MODULES[name]())
     n = (18, 18) if name == "images" else (72,)

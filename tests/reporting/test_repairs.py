@@ -8,6 +8,7 @@ import pytest
 import deeprecover_nb as dr
 from deeprecover_nb.figures import report as draw
 from deeprecover_nb.widgets import Playground
+from tests.maths.oracle import sweep
 
 
 def repairs(net, family=None, h=None):
@@ -122,6 +123,8 @@ def test_a_stack_is_advised_in_its_own_order_and_units(outputs, padding):
     assert net.impulse_responses(h).max() == 1
 
 
-def test_deep_and_wide_chains_are_thinned_in_one_pass():
-    assert repairs(dr.conv_chain(64, [[0, 1]] * 1000))["taps"].net.sizes == (2, *[1] * 999)
-    assert repairs(dr.conv_chain(4096, [range(1001)] * 2))["taps"].net.sizes == (1001, 1)
+@pytest.mark.parametrize("size", sweep([300, 1000]))
+def test_deep_and_wide_chains_are_thinned_in_one_pass(size):
+    assert repairs(dr.conv_chain(64, [[0, 1]] * size))["taps"].net.sizes == (2, *[1] * (size - 1))
+    wide = dr.conv_chain(4096, [range(size + 1)] * 2)
+    assert repairs(wide)["taps"].net.sizes == (size + 1, 1)
