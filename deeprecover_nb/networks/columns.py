@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _ADVICE = "net.product needs no lifting, and neither does any verdict on a ConvNetwork."
 
+_MAX_SUMS = MAX_NONZEROS // 4  # in one layer; each is held in many arrays
 _EPS = np.finfo(float).eps
 _MARGIN = 64  # an entry within so many of its rounding errors is zero
 _ACCURATE = 1e-11  # provided that its terms were known to this accuracy
@@ -69,8 +70,8 @@ def nonzero_columns(layers: Sequence[Array], masks: Sequence[Mask]) -> Columns:
         sums, gross = _multiply(partial, rows, basis)
         rounding = np.abs(sums.error) + _EPS * gross
         kept = (np.abs(sums.value) > _MARGIN * rounding) | (rounding > _ACCURATE * gross)
-        sums.error[:] += _EPS * gross * rng.uniform(-2, 2, len(gross))
-        value, error = sums.value[kept], sums.error[kept]
+        fresh = _EPS * gross * rng.uniform(-2, 2, len(gross))
+        value, error = sums.value[kept], (sums.error + fresh)[kept]
 
         survivors, matrix = np.unique(sums.matrix[kept], return_inverse=True)
         within_limit(len(survivors) * len(layers), "numbers in the list of indices", _ADVICE)
@@ -104,7 +105,7 @@ def _multiply(left: _Entries, rows: int, basis: Array) -> tuple[_Entries, Array]
     wide = csr_array((basis[where], (row, i * width + column)), shape=(inner, size * width))
     terms = int(np.diff(wide.indptr)[left.column].sum(dtype=np.int64))
     most = min(terms, len(stacked) * size * width)
-    within_limit(most, "non-zeros in the lifting", _ADVICE, MAX_NONZEROS // 4)
+    within_limit(most, "non-zeros in the lifting", _ADVICE, _MAX_SUMS)
 
     def tall(numbers: Array) -> csr_array:
         return csr_array((numbers, (place, left.column)), shape=(len(stacked), inner))

@@ -25,16 +25,13 @@ class Links(NamedTuple):
 
 def count_rescalings(links: list[Links], h: Layers) -> int:
     """The dimension of the rescalings of h: one an inner node, unless zeros make some idle."""
-    starts = np.cumsum([0, *(link.source.max() + 1 for link in links)])
-    moves = []
+    starts = np.cumsum([0, 1, *(link.source.max() + 1 for link in links)])  # of each level's nodes
+    nodes, moves = np.eye(starts[-1], starts[-2])[:, 1:], []  # the root and the leaves stay fixed
     for k, (link, weights) in enumerate(zip(links, h, strict=True)):
-        move = np.zeros((len(link.source), starts[-1]))
-        move[np.arange(len(move)), starts[k] + link.source] = 1
-        if k:
-            move[np.arange(len(move)), starts[k - 1] + link.target] = -1
-        moves.append(move[weights[link.kept] != 0, : starts[-2]])
-    matrix = np.unique(np.vstack(moves), axis=0) if starts[-2] else np.zeros(0)
-    return int(np.linalg.matrix_rank(matrix)) if matrix.size else 0
+        on = weights[link.kept] != 0
+        moves.append(nodes[starts[k + 1] + link.source[on]] - nodes[starts[k] + link.target[on]])
+    matrix = np.vstack(moves)
+    return int(np.linalg.matrix_rank(np.unique(matrix, axis=0))) if matrix.size else 0
 
 
 def normalise(links: list[Links], h: Layers) -> tuple[Layers, Integers]:

@@ -15,6 +15,7 @@ import deeprecover_nb as dr
 LONG = dr.conv_chain(2**40, [[0, 2**k] for k in range(40)])
 ONES = np.ones((40, 2))
 WIDE = dr.conv_chain(64, [range(64)] * 6)
+DIGITS = dr.conv_chain(2**40, [range(0, 512 ** (k + 1), 512**k) for k in range(3)])
 SENSING = dr.examples.compressed_sensing(np.ones((1, 19_999)))
 
 REQUESTS = {
@@ -47,6 +48,10 @@ REQUESTS = {
     "wavelet tree": (lambda: dr.haar_tree(8, 10**9), "conv_chain"),
     "taps": (lambda: dr.conv_chain(8, [range(10**12)]), "fewer"),
     "endless family": (lambda: dr.check_nsp(WIDE, itertools.repeat([[0]] * 6)), "sparse_supports"),
+    "slots": (
+        lambda: dr.check_nsp(DIGITS, ([[i], range(512), range(512)] for i in range(256))),
+        "fewer supports",
+    ),
     "sparse listing": (lambda: list(dr.sparse_supports(WIDE, 9)), "without being listed"),
     "butterfly": (lambda: dr.examples.butterfly(2**20), "ConvNetwork"),
     "low rank": (lambda: dr.examples.low_rank(10**4, 10**4, 50), "ConvNetwork"),
