@@ -14,6 +14,7 @@ from .._types import Array, Layers, Mask
 from .base import Forward, refuse_large_jacobian
 
 _TOGETHER = 2**17  # entries in the Jacobians of starts that descend together; these stay in cache
+_LARGE, _SPARSE = 2**14, 1 / 16  # the size and fill from which a sparse product is the faster
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +64,19 @@ class Loss:
 
     def jacobian(self, x: Array) -> Array:
         """The derivative of `residual`, for each row of x."""
+        from scipy.sparse import csr_array
+
         refuse_large_jacobian(len(self.target), self.support)
         slopes = self.forward.slopes(self.spread(x), self.support)
-        return slopes if self.metric is None else self.metric @ slopes
+        if self.metric is None:
+            return slopes
+        if self.entries > _LARGE and np.count_nonzero(used := slopes.mT != 0) < used.size * _SPARSE:
+            # In a large tree few paths pass each edge.
+            columns, rows = np.nonzero(used.reshape(-1, slopes.shape[1]))
+            shape = len(x) * x.shape[1], slopes.shape[1]
+            sparse = csr_array((slopes.mT[used], (columns, rows)), shape=shape)
+            return np.asarray(sparse @ self.metric.T).reshape(*x.shape, -1).mT
+        return self.metric @ slopes
 
     def as_loud(self, x: Array) -> Array:
         """Rescale the weights until their output has the size of the target, or is zero."""
