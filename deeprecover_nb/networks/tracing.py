@@ -120,9 +120,8 @@ class Trace:
         """Stand in for one of PyTorch's functions."""
         name, where = getattr(function, "__name__", "").strip("_"), self._inside[-1][1]
         if name in ("conv1d", "conv2d", "conv3d", "linear"):
-            return self._layer(
-                function, _DEFAULTS | dict(zip(_ARGUMENTS, args, strict=False)) | kwargs
-            )
+            positional = dict(zip(_ARGUMENTS, args, strict=False))
+            return self._layer(function, _DEFAULTS | positional | kwargs)
         if name.startswith("conv_transpose"):
             raise ModuleError(f"{where} is a transposed convolution, which is outside the model.")
         if name == "batch_norm" and args[1] is None:
