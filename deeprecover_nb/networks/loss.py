@@ -14,6 +14,7 @@ from .._types import Array, Layers, Mask
 from .base import Forward, refuse_large_jacobian
 
 _TOGETHER = 2**17  # entries in the Jacobians of starts that descend together; these stay in cache
+_LARGE, _SPARSE = 2**14, 1 / 16  # the size and fill from which a sparse product is the faster
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Loss:
         slopes = self.forward.slopes(self.spread(x), self.support)
         if self.metric is None:
             return slopes
-        if self.entries > 2**14 and np.count_nonzero(used := slopes.mT != 0) < used.size / 16:
+        if self.entries > _LARGE and np.count_nonzero(used := slopes.mT != 0) < used.size * _SPARSE:
             # In a large tree few paths pass each edge.
             columns, rows = np.nonzero(used.reshape(-1, slopes.shape[1]))
             shape = len(x) * x.shape[1], slopes.shape[1]

@@ -1,4 +1,7 @@
-"""The impulse responses of a convolutional network, for weights of any size."""
+"""The whole impulse responses of a convolutional network, for weights of any size.
+
+Nothing is stored but the signals, so this reaches networks whose moves `Slots` could not list.
+"""
 
 from __future__ import annotations
 
@@ -8,12 +11,12 @@ from itertools import product
 import numpy as np
 
 from .._checks import within_limit
-from .._scaling import ldexp
+from .._scaling import ldexp, split_groups
 from .._types import Array, Integers, Layers
 from .graph import Wiring
 
 _NOTHING = -(2**40)  # the exponent of a zero
-_BLOCK = 2**20  # numbers handled at a time
+BLOCK = 2**20  # numbers handled at a time
 
 
 def responses(wiring: Sequence[Wiring], h: Layers) -> tuple[Array, Integers]:
@@ -25,11 +28,8 @@ def responses(wiring: Sequence[Wiring], h: Layers) -> tuple[Array, Integers]:
     within_limit(widest * n, "entries in the responses", "check_nsp works without them.")
     signals, exponents = np.eye(1, n), np.zeros(1, dtype=np.int64)
     for layer, weights in zip(wiring, h, strict=True):
-        fractions, powers = np.frexp(weights)
-        powers = np.where(weights != 0, powers + exponents[layer.target], _NOTHING)
-        exponents = np.full(layer.sources, _NOTHING)
-        np.maximum.at(exponents, layer.source, powers)
-        signals = _convolve(layer, signals, ldexp(fractions, powers - exponents[layer.source]))
+        units, exponents = split_groups(weights, exponents[layer.target], layer.source)
+        signals = _convolve(layer, signals, units)
         peaks = np.abs(signals).max(axis=1)
         drift = np.frexp(peaks)[1].astype(np.int64)
         signals = ldexp(signals, -drift[:, None])
@@ -42,9 +42,9 @@ def _convolve(layer: Wiring, signals: Array, weights: Array) -> Array:
     n = signals.shape[1]
     result, used = np.zeros(layer.sources * n), np.flatnonzero(weights)
     filled = np.flatnonzero(signals.any(axis=0))  # on an image, a very small part
-    block = 1 + _BLOCK // (1 + len(filled))
-    for start, first in product(range(0, len(used), block), range(0, len(filled), _BLOCK)):
-        part, samples = used[start : start + block, None], filled[first : first + _BLOCK]
+    block = 1 + BLOCK // (1 + len(filled))
+    for start, first in product(range(0, len(used), block), range(0, len(filled), BLOCK)):
+        part, samples = used[start : start + block, None], filled[first : first + BLOCK]
         moved = layer.shifts.add(layer.offset[part], samples)
         terms = weights[part] * signals[layer.target[part], samples]
         np.add.at(result, (layer.source[part] * n + moved).ravel(), terms.ravel())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._scaling import ldexp
+from .._scaling import ldexp, split_groups
 from .._types import Array, Integers, Layers, Mask
 
 
@@ -25,16 +25,13 @@ class Links(NamedTuple):
 
 def count_rescalings(links: list[Links], h: Layers) -> int:
     """The dimension of the rescalings of h: one an inner node, unless zeros make some idle."""
-    starts = np.cumsum([0, *(link.source.max() + 1 for link in links)])
-    moves = []
+    starts = np.cumsum([0, 1, *(link.source.max() + 1 for link in links)])  # of each level's nodes
+    nodes, moves = np.eye(starts[-1], starts[-2])[:, 1:], []  # the root and the leaves stay fixed
     for k, (link, weights) in enumerate(zip(links, h, strict=True)):
-        move = np.zeros((len(link.source), starts[-1]))
-        move[np.arange(len(move)), starts[k] + link.source] = 1
-        if k:
-            move[np.arange(len(move)), starts[k - 1] + link.target] = -1
-        moves.append(move[weights[link.kept] != 0, : starts[-2]])
-    matrix = np.unique(np.vstack(moves), axis=0) if starts[-2] else np.zeros(0)
-    return int(np.linalg.matrix_rank(matrix)) if matrix.size else 0
+        on = weights[link.kept] != 0
+        moves.append(nodes[starts[k + 1] + link.source[on]] - nodes[starts[k] + link.target[on]])
+    matrix = np.vstack(moves)
+    return int(np.linalg.matrix_rank(np.unique(matrix, axis=0))) if matrix.size else 0
 
 
 def normalise(links: list[Links], h: Layers) -> tuple[Layers, Integers]:
@@ -44,11 +41,7 @@ def normalise(links: list[Links], h: Layers) -> tuple[Layers, Integers]:
     """
     powers, rests, result = np.zeros(1, dtype=np.int64), np.ones(1), []
     for link, layer in zip(links, h, strict=True):
-        fractions, exponents = np.frexp(layer[link.kept])
-        exponents = exponents + powers[link.target]
-        peaks = np.full(link.source.max() + 1, exponents.min())
-        np.maximum.at(peaks, link.source[fractions != 0], exponents[fractions != 0])
-        weights = ldexp(fractions, exponents - peaks[link.source])
+        weights, peaks = split_groups(layer[link.kept], powers[link.target], link.source)
         sizes = np.sqrt(np.bincount(link.source, (weights * rests[link.target]) ** 2))
         rests, drift = np.frexp(np.where(sizes > 0, sizes, 1.0))
         powers = peaks + drift

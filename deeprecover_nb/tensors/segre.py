@@ -7,11 +7,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import as_layers, non_negative, position, real_array, within_limit
+from .._checks import MAX_AXES, as_layers, non_negative, position, real_array, within_limit
 from .._scaling import join, split
 from .._types import Array, Layers, Parameters
 
-_MAX_AXES = 64  # NumPy's own limit
 _ADVICE = "class_distance, net.product and net.compact_lifting work without this tensor."
 
 
@@ -30,7 +29,7 @@ def segre(h: Parameters) -> Array:
            [6., 8.]])
     """
     layers = as_layers(h)
-    within_limit(len(layers), "axes in P(h)", _ADVICE, _MAX_AXES)
+    within_limit(len(layers), "axes in P(h)", _ADVICE, MAX_AXES)
     unit, exponent = scaled_segre(layers)
     return join(unit, exponent, "P(h)").reshape([len(layer) for layer in layers])
 
@@ -38,13 +37,10 @@ def segre(h: Parameters) -> Array:
 def scaled_segre(layers: Layers) -> tuple[Array, int]:
     """Return (unit, e) with P(h), flattened, equal to unit · 2^e."""
     within_limit(math.prod(map(len, layers)), "entries in P(h)", _ADVICE)
-    tensor, exponent, peak = np.ones(1), 0, 1.0
+    tensor, exponent = np.ones(1), 0
     for layer in layers:
-        unit, power = split(layer)
-        peak, drift = math.frexp(peak * np.abs(unit).max())
-        with np.errstate(under="ignore"):
-            tensor = np.outer(tensor, np.ldexp(unit, -drift)).ravel()
-        exponent += power + drift
+        (left, drift), (right, power) = split(tensor), split(layer)
+        tensor, exponent = np.outer(left, right).ravel(), exponent + drift + power
     return tensor, exponent
 
 

@@ -1,9 +1,11 @@
 """Requests past the limits, each with a phrase of the advice that it must get.
 
-Run as a module, this tries them all under a 2 GB cap and prints the seconds that each took.
+Run as a module, this tries them all under a 2 GB cap and prints the seconds that each took. With
+--fit it then recovers a network at the limit.
 """
 
 import itertools
+import sys
 import time
 
 import numpy as np
@@ -13,6 +15,7 @@ import deeprecover_nb as dr
 LONG = dr.conv_chain(2**40, [[0, 2**k] for k in range(40)])
 ONES = np.ones((40, 2))
 WIDE = dr.conv_chain(64, [range(64)] * 6)
+DIGITS = dr.conv_chain(2**40, [range(0, 512 ** (k + 1), 512**k) for k in range(3)])
 SENSING = dr.examples.compressed_sensing(np.ones((1, 19_999)))
 
 REQUESTS = {
@@ -45,6 +48,10 @@ REQUESTS = {
     "wavelet tree": (lambda: dr.haar_tree(8, 10**9), "conv_chain"),
     "taps": (lambda: dr.conv_chain(8, [range(10**12)]), "fewer"),
     "endless family": (lambda: dr.check_nsp(WIDE, itertools.repeat([[0]] * 6)), "sparse_supports"),
+    "slots": (
+        lambda: dr.check_nsp(DIGITS, ([[i], range(512), range(512)] for i in range(256))),
+        "fewer supports",
+    ),
     "sparse listing": (lambda: list(dr.sparse_supports(WIDE, 9)), "without being listed"),
     "butterfly": (lambda: dr.examples.butterfly(2**20), "ConvNetwork"),
     "low rank": (lambda: dr.examples.low_rank(10**4, 10**4, 50), "ConvNetwork"),
@@ -67,5 +74,5 @@ if __name__ == "__main__":
         assert "Too large" in message, (name, message)
         assert advice in message, (name, message)
         print(f"{name}: {time.process_time() - start:.2f}")
-    # The limit itself fits.
-    assert dr.recover(dr.conv_chain(2**25, [[0, 1], [0, 2]]), responses=np.eye(1, 2**25)).fits
+    if "--fit" in sys.argv:  # the limit itself fits
+        assert dr.recover(dr.conv_chain(2**25, [[0, 1], [0, 2]]), responses=np.eye(1, 2**25)).fits
