@@ -13,7 +13,7 @@ import numpy as np
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from deeprecover_nb.networks.convolutional import ConvNetwork
+from deeprecover_nb import ConvNetwork
 
 Checker = Callable[[Any], str]
 

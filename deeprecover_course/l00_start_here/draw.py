@@ -9,11 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from deeprecover_nb import ConvNetwork, conv_chain
 from deeprecover_nb._types import Array, Parameters
 from deeprecover_nb.display.style import BLUE, GREY, INK, ORANGE, RED, Picture, plain, styled
 from deeprecover_nb.display.widget import LessonWidget, button, log_slider
-from deeprecover_nb.networks.convolutional import ConvNetwork
-from deeprecover_nb.networks.trees import conv_chain
 
 _RATIOS = (0.125, 12.0)  # the ends of both axes
 

@@ -13,6 +13,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from deeprecover_nb import segre
 from deeprecover_nb._checks import as_layers
 from deeprecover_nb._types import Array, Parameters
 from deeprecover_nb.display.style import (
@@ -27,7 +28,6 @@ from deeprecover_nb.display.style import (
     styled,
 )
 from deeprecover_nb.display.widget import LessonWidget, checkbox, slider
-from deeprecover_nb.tensors.segre import segre
 
 if TYPE_CHECKING:
     from sympy import Expr, Symbol

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from deeprecover_nb import is_rank_one, segre
 from deeprecover_nb._checks import real_array
-from deeprecover_nb.tensors.segre import is_rank_one, segre
 
 from ..kit.answers import network
 from ..kit.checker import ExerciseSet, require

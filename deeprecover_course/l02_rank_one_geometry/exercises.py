@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from deeprecover_nb import segre
 from deeprecover_nb._types import Array
-from deeprecover_nb.tensors.segre import segre
 
 from ..kit.answers import network, network_pair, unit
 from ..kit.checker import ExerciseSet, apart, require

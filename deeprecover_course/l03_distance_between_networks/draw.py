@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from deeprecover_nb import class_distance
 from deeprecover_nb._checks import as_pair
 from deeprecover_nb._types import Array, Parameters
 from deeprecover_nb.display.style import (
@@ -25,7 +26,7 @@ from deeprecover_nb.display.style import (
     styled,
 )
 from deeprecover_nb.display.widget import LessonWidget, choice, slider
-from deeprecover_nb.tensors.distance import class_distance, class_distances
+from deeprecover_nb.tensors.distance import class_distances
 
 _REACH = 6.0  # half the width of the plane of weights
 

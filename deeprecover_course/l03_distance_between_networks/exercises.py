@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from deeprecover_nb.tensors.distance import class_distance
-from deeprecover_nb.tensors.segre import segre
+from deeprecover_nb import class_distance, segre
 
 from ..kit.answers import network, network_pair
 from ..kit.checker import ExerciseSet, apart, require, require_close

@@ -10,7 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
-from deeprecover_nb import symbolic
+from deeprecover_nb import conv_chain, examples, segre, symbolic
 from deeprecover_nb._checks import as_layers
 from deeprecover_nb._types import Array, Parameters
 from deeprecover_nb.display.style import (
@@ -27,10 +27,7 @@ from deeprecover_nb.display.style import (
     styled,
 )
 from deeprecover_nb.display.widget import LessonWidget, choice, slider
-from deeprecover_nb.networks import examples
 from deeprecover_nb.networks.base import Network
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.tensors.segre import segre
 
 
 def _table(axes: Axes, matrix: Array, top: float, size: float = 10.5) -> None:

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from deeprecover_nb import StructuredNetwork, conv_chain, segre
 from deeprecover_nb._checks import real_array
-from deeprecover_nb.networks.structured import StructuredNetwork
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.tensors.segre import segre
 
 from ..kit.answers import network
 from ..kit.checker import ExerciseSet, require, require_close

@@ -13,6 +13,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from deeprecover_nb import ConvNetwork, haar_tree, segre, slot_counts
 from deeprecover_nb._types import Array, Parameters
 from deeprecover_nb.display.graph import draw_graph
 from deeprecover_nb.display.style import (
@@ -27,10 +28,6 @@ from deeprecover_nb.display.style import (
     styled,
 )
 from deeprecover_nb.display.widget import LessonWidget, as_alt, button, choice, row, slider
-from deeprecover_nb.networks.convolutional import ConvNetwork
-from deeprecover_nb.networks.trees import haar_tree
-from deeprecover_nb.stability.verdicts import slot_counts
-from deeprecover_nb.tensors.segre import segre
 
 from .trace import Trace
 

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deeprecover_nb.networks.convolutional import ConvNetwork
-from deeprecover_nb.networks.trees import conv_chain, haar_tree
-from deeprecover_nb.tensors.segre import segre
+from deeprecover_nb import ConvNetwork, conv_chain, haar_tree, segre
 
 from ..kit.answers import network, vector
 from ..kit.checker import ExerciseSet, Mistake, require, require_close

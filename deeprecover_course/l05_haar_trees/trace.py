@@ -13,12 +13,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 
+from deeprecover_nb import ConvNetwork, slot_counts
 from deeprecover_nb.display.graph import draw_graph
 from deeprecover_nb.display.layout import layout
 from deeprecover_nb.display.style import BLUE, INK, RED, Picture, styled
-from deeprecover_nb.networks.convolutional import ConvNetwork
 from deeprecover_nb.networks.graph import Edge
-from deeprecover_nb.stability.verdicts import slot_counts
 
 _COUNTS = ListedColormap(["#F4F4F4", "#BFDCEC", "#F2B891"])  # none, one, a collision
 _HEIGHT = 3.9

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.patches import Arc, Rectangle
 from numpy.typing import ArrayLike
 
+from deeprecover_nb import NSPResult
 from deeprecover_nb.display.style import (
     BLUE,
     FAINT,
@@ -24,7 +25,6 @@ from deeprecover_nb.display.style import (
     styled,
 )
 from deeprecover_nb.display.widget import LessonWidget, slider, steps
-from deeprecover_nb.stability.results import NSPResult
 
 from ..kit.scene import Dot, Line, Patch, Point, Scene
 from ..kit.viewer import SceneWidget

@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from deeprecover_nb import lower_rip, segre, sparse_supports
 from deeprecover_nb.networks.examples import compressed_sensing
-from deeprecover_nb.networks.families import sparse_supports
-from deeprecover_nb.stability.verdicts import lower_rip
-from deeprecover_nb.tensors.segre import segre
 
 from ..kit.answers import network_pair, unit
 from ..kit.checker import ExerciseSet, apart, require, require_close

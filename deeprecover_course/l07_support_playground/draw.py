@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Circle, Patch, Rectangle
 
+from deeprecover_nb import ConvNetwork, segre
 from deeprecover_nb._types import Parameters
 from deeprecover_nb.display.style import (
     BLUE,
@@ -26,9 +27,7 @@ from deeprecover_nb.display.style import (
     plain,
     styled,
 )
-from deeprecover_nb.networks.convolutional import ConvNetwork
 from deeprecover_nb.networks.shifts import Shifts
-from deeprecover_nb.tensors.segre import segre
 
 _FIRST: dict[str, Any] = {"facecolor": to_rgba(BLUE, 0.25), "edgecolor": "white"}
 _SECOND: dict[str, Any] = {"facecolor": to_rgba(PURPLE, 0.45), "edgecolor": "white"}

@@ -9,12 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from deeprecover_nb import (
+    ConvNetwork,
+    check_nsp,
+    conv_chain,
+    haar_tree,
+    overlap_test,
+    segre,
+    slot_counts,
+)
 from deeprecover_nb._checks import integer, listed
-from deeprecover_nb.networks.convolutional import ConvNetwork
-from deeprecover_nb.networks.trees import conv_chain, haar_tree
 from deeprecover_nb.stability.convolutional.collisions import explain
-from deeprecover_nb.stability.verdicts import check_nsp, overlap_test, slot_counts
-from deeprecover_nb.tensors.segre import segre
 
 from ..kit.answers import network_pair
 from ..kit.checker import ExerciseSet, Mistake, require, require_close

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from numpy.typing import ArrayLike
 
+from deeprecover_nb import ConvNetwork, recover, wavelet_tree
 from deeprecover_nb._types import Array, Layers, Parameters
 from deeprecover_nb.display.style import (
     BLUE,
@@ -28,9 +29,6 @@ from deeprecover_nb.display.style import (
     styled,
 )
 from deeprecover_nb.display.widget import LessonWidget, log_slider, slider
-from deeprecover_nb.networks.convolutional import ConvNetwork
-from deeprecover_nb.networks.trees import wavelet_tree
-from deeprecover_nb.recovery.estimate import recover
 from deeprecover_nb.stability.bounds import theorem5
 
 _PAPER: dict[str, Any] = {"color": INK, "label": "the paper's bound"}

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from deeprecover_nb.networks.trees import conv_chain, haar_tree
-from deeprecover_nb.recovery.estimate import recover
+from deeprecover_nb import conv_chain, haar_tree, recover, segre
 from deeprecover_nb.stability.bounds import theorem5
-from deeprecover_nb.tensors.segre import segre
 
 from ..kit.answers import network
 from ..kit.checker import ExerciseSet, apart, require, require_close

@@ -8,13 +8,10 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 from numpy.typing import ArrayLike
 
+from deeprecover_nb import ConvNetwork, conv_stack, report, slot_counts
 from deeprecover_nb._types import Array, Parameters
 from deeprecover_nb.display.style import BLUE, GREEN, INK, ORANGE, RED, SKY, Picture, plain, styled
 from deeprecover_nb.display.widget import LessonWidget, button, row, slider
-from deeprecover_nb.networks.convolutional import ConvNetwork
-from deeprecover_nb.networks.stacks import conv_stack
-from deeprecover_nb.reporting.report import report
-from deeprecover_nb.stability.verdicts import slot_counts
 
 _DILATIONS = ("first", "second", "third")
 _LONGEST = 64

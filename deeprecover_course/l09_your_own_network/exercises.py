@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.reporting.report import report
-from deeprecover_nb.stability.verdicts import slot_counts
+from deeprecover_nb import conv_chain, report, slot_counts
 
 from ..kit.answers import network, unit, vector
 from ..kit.checker import ExerciseSet, apart, require

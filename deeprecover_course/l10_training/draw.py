@@ -11,6 +11,7 @@ import pywt
 from matplotlib.axes import Axes
 from matplotlib.patches import Arc, Circle, Polygon, Wedge
 
+from deeprecover_nb import certify, conv_chain
 from deeprecover_nb._types import Array
 from deeprecover_nb.display.style import (
     BLUE,
@@ -26,8 +27,6 @@ from deeprecover_nb.display.style import (
     styled,
 )
 from deeprecover_nb.display.widget import LessonWidget, as_alt, choice, steps
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.recovery.estimate import certify
 
 _DASHES = ("-", "--")
 

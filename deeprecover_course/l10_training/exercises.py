@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from deeprecover_nb import conv_chain, segre
 from deeprecover_nb._types import Array, Layers
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.tensors.segre import segre
 
 from ..kit.answers import network
 from ..kit.checker import ExerciseSet, apart, require

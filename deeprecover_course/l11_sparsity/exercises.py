@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.stability.verdicts import check_nsp
-from deeprecover_nb.tensors.segre import segre
+from deeprecover_nb import check_nsp, conv_chain, segre
 
 from ..kit.answers import network, network_pair, unit, vector
 from ..kit.checker import ExerciseSet, require

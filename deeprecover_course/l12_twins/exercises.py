@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.polynomial import polyfromroots
 
+from deeprecover_nb import ConvNetwork, conv_chain, twins
 from deeprecover_nb._types import Array
-from deeprecover_nb.networks.convolutional import ConvNetwork
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.stability.twins.answer import twins
 
 from ..kit.answers import network, unit
 from ..kit.checker import ExerciseSet, require, require_close

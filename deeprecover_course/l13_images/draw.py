@@ -12,6 +12,7 @@ from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
+from deeprecover_nb import ConvNetwork, Recovery, conv_chain, recover, slot_counts
 from deeprecover_nb._types import Array
 from deeprecover_nb.display.style import (
     BLUE,
@@ -26,10 +27,6 @@ from deeprecover_nb.display.style import (
     styled,
 )
 from deeprecover_nb.display.widget import LessonWidget, as_alt, choice
-from deeprecover_nb.networks.convolutional import ConvNetwork
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.recovery.estimate import Recovery, recover
-from deeprecover_nb.stability.verdicts import slot_counts
 
 _COUNTS = ListedColormap(["white", SKY, RED, INK])
 _LEVELS = BoundaryNorm([-0.5, 0.5, 1.5, 9.5, 1e9], 4)

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deeprecover_nb.networks.trees import conv_chain
-from deeprecover_nb.stability.verdicts import slot_counts
+from deeprecover_nb import conv_chain, slot_counts
 
 from ..kit.checker import ExerciseSet, Mistake, apart, require
 

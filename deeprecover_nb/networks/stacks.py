@@ -24,16 +24,13 @@ def conv_stack(
     groups: int | Iterable[int] | None = None,
     padding: str | int | Iterable[str | Point] = "same",
     output: int | Literal["all"] | None = None,
-    stride: int | Iterable[Point] = 1,
-    bias: Any = None,
-    padding_mode: str = "circular",
 ) -> tuple[ConvNetwork, Layers]:
     """Return the network and weights of a stack of circular ``Conv1d`` or ``Conv2d`` layers.
 
     A layer with dilation d and p samples of padding on the left correlates:
     y[i] = Σ_m w[m] x[i + m d − p]. So weight m sits at the tap p − m d, and the taps run backwards.
     The leaves ``"in0"``, ``"in1"``, … are the input channels, and the node ``"c1.2"`` is channel 2
-    after ``weights[1]``.
+    after ``weights[1]``. For layers with a stride, a bias or other padding, use `from_torch`.
 
     Parameters
     ----------
@@ -54,9 +51,6 @@ def conv_stack(
         channel and what feeds it. ``"all"`` interleaves the channels in one signal of length n C:
         sample i of channel c stands at i C + c, and sample i of an input at i C. An image is
         interleaved along its rows, to the width W C.
-    stride, bias, padding_mode
-        Only 1, none (or zeros) and ``"circular"`` fit the model. Anything else is refused
-        here; `from_torch` takes it, and says what the verdict then covers.
 
     Examples
     --------
@@ -72,7 +66,6 @@ def conv_stack(
     within_limit(sum(map(count_entries, given)), "weights in the stack", ADVICE)
     axes, depth, steps = len(shifts.shape), len(given), list[Step]()
     arrays = [read_weight(array, axes, f"weights[{j}]") for j, array in enumerate(given)]
-    _refuse_what_does_not_fit(_each(stride, depth, "stride"), axes, bias, padding_mode)
     spacings = [_per_axis(d, axes, "A dilation", 1) for d in _each(dilations, depth, "dilations")]
     counts, pads = _each(groups, depth, "groups"), _each(padding, depth, "padding")
     for j, array in enumerate(arrays):
@@ -128,26 +121,6 @@ def _per_axis(value: Any, axes: int, name: str, least: int) -> tuple[int, ...]:
     if len(values) != axes:
         raise ValueError(f"{name} has {len(values)} values, {value}, for a {axes}-D convolution.")
     return tuple(integer(number, name, least) for number in values)
-
-
-def _refuse_what_does_not_fit(strides: list[Any], axes: int, bias: Any, padding_mode: str) -> None:
-    for j, stride in enumerate(strides):
-        if set(_per_axis(stride, axes, "A stride", 1)) != {1}:
-            raise ValueError(
-                f"weights[{j}] has stride {stride}, and a stride is no convolution on n samples. "
-                "dr.from_torch turns strides into dilations."
-            )
-    biases = ordered(bias, "bias") if np.iterable(bias) else [bias]
-    if any(part is not None and real_array(part, "bias").any() for part in biases):
-        raise ValueError(
-            "A bias makes the network affine, and the model is linear. Leave it out, and subtract "
-            "the output at zero input from your data."
-        )
-    if padding_mode != "circular":
-        raise ValueError(
-            f"padding_mode is {padding_mode!r}, but the model is circular. For zero padding, use "
-            "an n longer than the receptive field, which describes the output away from its ends."
-        )
 
 
 def _margins(padding: Any, layer: Layer) -> tuple[tuple[int, ...], tuple[int, ...]]:

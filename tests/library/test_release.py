@@ -13,6 +13,8 @@ from deeprecover_nb.widgets import Playground
 from tests.release import HERE
 
 SIGNATURES = json.loads((HERE / "signatures.json").read_bytes())
+# Arguments that are gone. CHANGELOG.md has their upgrade step.
+WITHDRAWN = {"deeprecover_nb:conv_stack": ("stride", "bias", "padding_mode")}
 
 
 def parameters(signature):
@@ -28,7 +30,7 @@ def test_released_names_exist():
 
 @pytest.mark.parametrize("name", [name for name in SIGNATURES if SIGNATURES[name]])
 def test_every_released_call_still_binds(name):
-    old = parameters(SIGNATURES[name])
+    old = {k: v for k, v in parameters(SIGNATURES[name]).items() if k not in WITHDRAWN.get(name, ())}
     new = dict(inspect.signature(pkgutil.resolve_name(name)).parameters)
     new.pop("self", None)
     for place, (key, before) in enumerate(old.items()):

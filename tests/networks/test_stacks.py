@@ -54,7 +54,7 @@ def test_verdicts(padding):
 def test_any_real_type_gives_the_float_answer(dtype):
     weights = np.full((2, 1, 1, 3), 200).astype(dtype)
     before = weights.copy()
-    net, h = dr.conv_stack(999, iter(weights), np.uint8([200, 1]), stride=[(1,), (1,)], bias=False)
+    net, h = dr.conv_stack(999, iter(weights), np.uint8([200, 1]))
     assert net.edges[1].taps == (200, 0, -200)
     assert net.impulse_responses(h).max() == float(weights.max()) ** 2
     assert np.array_equal(weights, before)
@@ -66,11 +66,7 @@ W = np.ones((1, 1, 2))
 @pytest.mark.parametrize(
     ("weights", "options", "says"),
     [
-        ([W, W], {"stride": [1, 2]}, r"weights\[1\] has stride 2"),
-        ([W], {"bias": True}, "bias"),
-        ([W, W], {"bias": [None, np.ones(1)]}, "bias"),
         ([W, np.ones(1)], {}, "bias"),
-        ([W], {"padding_mode": "zeros"}, "circular"),
         ([W], {"padding": "valid"}, "padding"),
         ([np.ones((2, 1, 2))], {}, "2 output channels"),
         ([np.ones((3, 1, 1))] * 2, {}, "Keras"),

@@ -125,7 +125,7 @@ def decide(engine: Engine, h: Layers, local: LocalResult) -> Twins:
 
 def is_all_border(net: Network) -> bool:
     """Whether the network was read from a module whose every output feels the padding."""
-    return isinstance(net, ConvNetwork) and net.stack is not None and not net.stack.interior
+    return net.stack is not None and not net.stack.interior
 
 
 class _Question:
