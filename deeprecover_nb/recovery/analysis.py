@@ -9,33 +9,29 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from .._checks import TooLargeError
-from .._scaling import ldexp
-from .._types import Array, Integers, Layers, Mask
-from ..networks.base import Network
+from .._types import Array, Layers, Mask
 from ..networks.convolutional import ConvNetwork
 from ..networks.slots import Slots
 from ..stability.convolutional.collisions import collision_in_box
-from ..stability.minima import FINE, MAX_ENTRIES, Landscape, Minimum, refuse_large
+from ..stability.minima import FINE, MAX_ENTRIES, Landscape, Minimum
 from ..stability.twins.answer import twins
-from ..tensors.distance import balance
-from .certificate import Certificate, strengths
+from .certificate import Certificate
 from .diagnosis import Mismatch, diagnose
 from .evidence import Evidence, weigh
 from .fitting import Fit, best_fit
-from .noise import EXACT, chance_of_ratio
-from .recordings import Recordings
+from .nodes import rescalings, strengths
+from .noise import EXACT, TINY, chance_of_ratio
 from .region import Quantity
 
 _REJECTED = 0.004  # for each of three tests, so that one right model in a hundred is rejected
-_DOUBTFUL = 0.1  # below this chance, rounding is not taken for random
 _RIVAL = 2e-4  # a minimum is a solution unless it is 1,000 times less likely than the best
 _ALONE = math.radians(20)  # if the weights are proven to lie so near, no other minimum is sought
+_KNOWN = 1e6  # degrees of freedom that stand for a level of noise which is taken as given
 
 
 class Analysis:
@@ -56,29 +52,15 @@ class Analysis:
         """The least-squares fit. Given weights stand for it if the search finds only worse."""
         if self._fit:
             return self._fit
-        model, own = self._model[0], Fit(self.net.layout.by_layer(self._scaled), self._support)
+        own = Fit(self._scaled, self._support)
         with suppress(TooLargeError):
-            found = best_fit(model, self.data, self.family, False)
-            return min(found, own, key=lambda fit: self.data.error(model, fit.h))
+            found = best_fit(self.data, self.family, False)
+            return min(found, own, key=lambda fit: self.data.error(fit.weights))
         return own
 
     @cached_property
     def evidence(self) -> Evidence:
-        found = weigh(self.data, self._model[0], self.fit)
-        error, values = found.loss.error(self._start), max(len(found.loss.target), 1)
-        if not found.dof:  # only to tell minima apart
-            return replace(found, sigma=max(found.sigma, error / math.sqrt(values)))
-        if error <= EXACT * found.loss.length and error > found.sigma * math.sqrt(values):
-            return replace(found, sigma=error)  # weights or arithmetic in float32
-        data = self.data
-        if isinstance(data, Recordings) and data.may_be_rounded(
-            data.misfit(data.error(data.net, self.fit.h))
-        ):  # rounding acts like noise on most inputs, but not on a step or a periodic one
-            spare, noise = max(values - self._most_rank, 1), found.dof * found.sigma**2
-            chance = chance_of_ratio(error**2, spare, noise, found.dof)
-            if min(chance, found.chance) < _DOUBTFUL:
-                return weigh(data, data.net, self.fit, rounded=True)
-        return found
+        return weigh(self.data, self.fit)
 
     @cached_property
     def too_large(self) -> str:
@@ -99,28 +81,18 @@ class Analysis:
         """Whether noise fails to explain the residual of the best weights that were found."""
         if self.data.too_short or not self.is_tested:
             return self.data.too_short
-        if self.evidence.chance < _REJECTED:
-            return True
-        if self._explains(*self._polished):
-            return False
-        with suppress(TooLargeError):
-            return not self._explains(self.minima[0].x, self.minima[0].error)
-        return True
+        return self.evidence.chance < _REJECTED or self._explained is None
 
     @cached_property
     def fits(self) -> bool:
         """Whether the network passes, and `h` is as good as its best weights within the noise."""
-        if self.rejected or self.too_large:
+        if self.rejected or self.too_large or self._explained is None:
             return not self.rejected
         loss, sigma, data = self.evidence.loss, self.evidence.sigma, self.data
-        x, error = self._polished
-        if not self._explains(x, error):
-            x, error = self.minima[0].x, self.minima[0].error
+        x, error = self._explained
         # With coloured noise, plain least squares and the weighted fit are both right.
         best = data.eta(self.weights(x))
-        allowed = math.hypot(
-            best / math.sqrt(max(data.count, 1)), EXACT * (data.loudness or data.size)
-        )
+        allowed = math.hypot(best / math.sqrt(max(data.count, 1)), EXACT * data.loudness)
         if self.eta <= math.hypot(best, allowed):
             return True
         if self._own is None:  # on another support, so only the plain residuals can be compared
@@ -143,19 +115,28 @@ class Analysis:
 
     def sways(self) -> dict[int, float]:
         """How far an error as large as the lack of fit could turn each kernel, to first order."""
-        loss = self.data.loss(self._model[0], self.fit.support)
+        loss = self.data.loss(self.fit.support)
         with suppress(TooLargeError):
-            scene = Landscape(self.net, self._model[1], loss, self._start, 1.0)
+            scene = Landscape(self.net, -self.data.conversion[1], loss, self._start, 1.0)
             here, size = scene.minimum(self._start, 0.0), self.lack / self.data.scale
             return {e: math.asin(min(1, size * here.sway(line))) for e, line in scene.lines.items()}
         return {}
 
+    @cached_property
+    def _explained(self) -> tuple[Array, float] | None:
+        """The fit if noise explains its loss; or else the best of a search, if that will do."""
+        if self._explains(*self._polished):
+            return self._polished
+        with suppress(TooLargeError):
+            if self._explains((best := self.minima[0]).x, best.error):
+                return best.x, best.error
+        return None
+
     def _explains(self, x: Array, error: float) -> bool:
         """Test the whole lack of fit at a minimum, and the part along each guard delay alone."""
         evidence, loss, guards = self.evidence, self.evidence.loss, self.evidence.guards
-        test = partial(chance_of_ratio, bottom=evidence.dof * evidence.sigma**2, dof=evidence.dof)
         # Real layers miss some responses even where the Jacobian has full rank.
-        if test(error**2, max(len(loss.target) - self._rank, 1)) < _REJECTED:
+        if evidence.chance_of(error**2, max(len(loss.target) - self._rank, 1)) < _REJECTED:
             return False
         if guards is None or not guards.size or not 0 < loss.entries <= MAX_ENTRIES:
             return True
@@ -163,11 +144,11 @@ class Analysis:
         apart = guards - tangents @ (tangents.T @ guards)
         sizes = np.linalg.norm(apart, axis=0).clip(EXACT * np.abs(guards).max())
         strongest = np.abs(loss.residual(x[None]) @ apart / sizes).max()
-        return test(strongest**2, 1) * len(sizes) >= _REJECTED
+        return evidence.chance_of(strongest**2, 1) * len(sizes) >= _REJECTED
 
     @cached_property
     def _start(self) -> Array:
-        return np.concatenate(self.fit.h)[self.fit.support]
+        return self.fit.weights[self.fit.support]
 
     @cached_property
     def _polished(self) -> tuple[Array, float]:
@@ -182,31 +163,15 @@ class Analysis:
         """Of the Jacobian. That of a large network is taken to lose only its rescalings."""
         with suppress(TooLargeError):
             return self.landscape.gauge.rank
-        return min(len(self.evidence.loss.target), self._most_rank)
-
-    @property
-    def _most_rank(self) -> int:
-        if isinstance(self.net, ConvNetwork):
-            return len(self._start) - sum(map(len, self.net.levels[1:-1]))
-        return len(self._start) - self.net.depth + 1
+        return min(len(self.evidence.loss.target), len(self._start) - rescalings(self.net))
 
     # Between the fit's weights and the user's
 
-    @cached_property
-    def _model(self) -> tuple[Network, Integers]:
-        return self.data.net.normalised()
-
-    @cached_property
-    def _units(self) -> tuple[Array, Integers]:
-        """A user's weight is ours times a factor and a power of two."""
-        whole, rest = divmod(self.data.exponent, self.net.depth)
-        return np.exp2(rest / self.net.depth), whole - self._model[1]
-
     def weights(self, x: Array) -> Layers:
-        """The user's weights for ours. This is linear, so it hides no rescaling."""
+        """The user's weights, for ours on the fit's support."""
         weights = np.zeros(len(self.fit.support))
-        weights[self.fit.support] = x * self._units[0]
-        return self.net.layout.by_layer(ldexp(weights, self._units[1]))
+        weights[self.fit.support] = x
+        return self.data.to_user(weights)
 
     def on_fit(self, quantity: Callable[[Layers], float]) -> Quantity:
         """A function of the user's weights, as one of ours."""
@@ -215,8 +180,7 @@ class Analysis:
     @cached_property
     def _scaled(self) -> Array:
         """Our weights for `h`."""
-        h = self.net.layout.by_layer(ldexp(np.concatenate(self.h), -self._units[1]))
-        return np.concatenate(balance(h)) / self._units[0]
+        return self.data.to_model(self.h)
 
     @property
     def _own(self) -> Array | None:
@@ -227,16 +191,14 @@ class Analysis:
 
     @cached_property
     def landscape(self) -> Landscape:
-        return Landscape(
-            self.net, self._model[1], self.evidence.loss, self._polished[0], self.evidence.sigma
-        )
+        evidence, powers = self.evidence, -self.data.conversion[1]
+        return Landscape(self.net, powers, evidence.loss, self._polished[0], evidence.sigma)
 
     @cached_property
     def is_silent(self) -> bool:
         """Whether a network of zeros explains the data too, so that they determine nothing."""
-        evidence, error = self.evidence, self._polished[1]
-        gain, noise = evidence.loss.length**2 - error**2, evidence.dof * evidence.sigma**2
-        lost = chance_of_ratio(gain, self._rank, noise, evidence.dof) > _REJECTED
+        gain = self.evidence.loss.length**2 - self._polished[1] ** 2
+        lost = self.evidence.chance_of(gain, self._rank) > _REJECTED
         return not self._start.any() or gain <= 0 or (lost and self.is_tested)
 
     @cached_property
@@ -244,9 +206,8 @@ class Analysis:
         """The solutions, best first."""
         from scipy.special import fdtri
 
-        refuse_large(self.evidence.loss)
         evidence, scene, (x, error) = self.evidence, self.landscape, self._polished
-        margin = evidence.sigma**2 * fdtri(1, evidence.dof or 1e6, 1 - _RIVAL)
+        margin = evidence.sigma**2 * fdtri(1, evidence.dof or _KNOWN, 1 - _RIVAL)
         hopeless = not self._rank or (self.is_silent and self._explains(x, error))
         if hopeless or self._is_alone(x, error + math.sqrt(error**2 + margin)):
             return [scene.minimum(x, error)]
@@ -274,7 +235,7 @@ class Analysis:
         if not isinstance(net, ConvNetwork) or collision_in_box(net, loss.support):
             return False
         weakest = np.exp2(strengths(net, loss.layers(x))[net.layout.kernel[loss.support]].min())
-        needed = distance / math.sin(_ALONE) / (weakest or 1e-100)  # of σ
+        needed = distance / math.sin(_ALONE) / (weakest or TINY)  # of σ
         if loss.metric is None:
             return bool(needed < 1)
         assert isinstance(loss.forward, Slots)

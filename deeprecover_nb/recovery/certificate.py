@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from .._checks import TooLargeError, non_negative
-from .._scaling import FloatRangeError, from_log2, ldexp, log2, norm
+from .._scaling import FloatRangeError, from_log2, ldexp, log2
 from .._types import Array, Layers
 from ..networks.base import Network
 from ..networks.columns import nonzero_columns
@@ -21,17 +21,28 @@ from ..stability.bounds import tensor_error, theorem5, to_distance
 from ..stability.convolutional.engine import ConvEngine
 from ..stability.verdicts import engine_for
 from .data import Data, Parts
+from .nodes import strengths
+
+_EACH_LAYER = 2e-15  # the rounding that one product can add, as a share of the data: 9 ulps
+_SUPPORTS = 100, 10  # of a general network with one layer or more, whose NSP is checked unasked
 
 
 @dataclass(frozen=True, eq=False)
 class Certificate:
-    """The bounds for the weights `h`, whose residual in the data's own units is `eta`."""
+    """The bounds for the user's weights `h`."""
 
-    net: Network
     family: Family
     data: Data
     h: Layers
-    eta: float
+
+    @property
+    def net(self) -> Network:
+        return self.data.original
+
+    @cached_property
+    def eta(self) -> float:
+        """The residual, in the units of the data."""
+        return self.data.eta(self.h)
 
     def tensor_bound(self, delta: float) -> float:
         with suppress(FloatRangeError):
@@ -55,14 +66,13 @@ class Certificate:
     def refutes(self, delta: float) -> float:
         """The norm of the data that no network explains, if that is above δ; or else 0."""
         refuted = self._in_units(delta) + self._doubt < self._parts.outside
-        return float(ldexp(self._parts.outside, self._exponent)) if refuted else 0.0
+        return float(ldexp(self._parts.outside, self.data.unit)) if refuted else 0.0
 
     def likely_angles(self, confidence: float) -> Array:
         """The angles for white Gaussian noise, from the ratio of two independent χ² variables."""
         from scipy.special import fdtri
 
-        rank = self.data.count if self._parts.rank is None else self._parts.rank
-        spare, rank = self.data.count - rank, max(rank, 1)
+        spare, rank = self.data.count - self._parts.rank, max(self._parts.rank, 1)
         if spare <= 0:
             return self._angles(math.inf)
         ratio = rank * fdtri(rank, spare, confidence) / spare
@@ -72,7 +82,7 @@ class Certificate:
         """Which bounds are proven, or why none is."""
         try:
             if not isinstance(self.net, ConvNetwork):  # an SVD, at least, for each two supports
-                self.family.listed(100 if self.net.depth == 1 else 10, "")
+                self.family.listed(_SUPPORTS[self.net.depth > 1], "")
         except TooLargeError:
             return "No error bound is proven: with so many supports, the NSP was not checked."
         if obstacle := self._per_path[1]:
@@ -107,15 +117,11 @@ class Certificate:
         return log2(distance) + self.data.exponent + gain
 
     def _in_units(self, delta: float) -> float:
-        return float(ldexp(non_negative(delta, "delta"), -self._exponent))
-
-    @property
-    def _exponent(self) -> int:
-        return self.data.exponent + self.data.gain
+        return float(ldexp(non_negative(delta, "delta"), -self.data.unit))
 
     @cached_property
     def _rounding(self) -> float:
-        return 2e-15 * (self.net.depth + 2) * ((self.data.loudness or self.data.size) + self.eta)
+        return _EACH_LAYER * (self.net.depth + 2) * (self.data.loudness + self.eta)
 
     @property
     def _doubt(self) -> float:
@@ -127,25 +133,25 @@ class Certificate:
 
     @cached_property
     def _per_path(self) -> tuple[float, str]:
-        return self._gain(True)
+        """γ / σ, by the first view of the data that proves one; or infinity, and the cause."""
+        if not isinstance(self.net, ConvNetwork):
+            return self._general(True)
+        try:
+            if ConvEngine(self.net, self.family).collision:
+                return math.inf, "Products of weights collide: two land on the same delay."
+        except TooLargeError as error:
+            return math.inf, str(error)
+        if sigma := self.data.views()[0][1]:
+            return -log2(sigma), ""
+        return math.inf, self.data.shortfall() or "No support has a path."
 
     @cached_property
     def _whole(self) -> tuple[float, str]:
         """What the kernels need: a general network has no graph to tell its rescalings by."""
-        return self._per_path if isinstance(self.net, ConvNetwork) else self._gain(False)
+        return self._per_path if isinstance(self.net, ConvNetwork) else self._general(False)
 
-    def _gain(self, per_path: bool) -> tuple[float, str]:
-        """γ / σ, by the first view of the data that proves one; or infinity, and the cause."""
-        cause = ""
-        try:
-            if isinstance(self.net, ConvNetwork):
-                if ConvEngine(self.net, self.family).collision:
-                    return math.inf, "Products of weights collide: two land on the same delay."
-                for _, sigma in self.data.views():
-                    return -log2(sigma), ""
-        except TooLargeError as error:
-            return math.inf, str(error)
-        for net, sigma in () if isinstance(self.net, ConvNetwork) else self.data.views():
+    def _general(self, per_path: bool) -> tuple[float, str]:
+        for net, sigma in self.data.views():
             try:
                 gain, cause = tensor_error(engine_for(net, self.family), 1 / sigma, per_path)
                 if not cause and _kept(net, self.family) < _kept(self.net, self.family):
@@ -155,7 +161,7 @@ class Certificate:
             if not cause:
                 return gain, ""
         cause = cause.replace("The NSP", "The per-path null space property") if per_path else cause
-        return math.inf, f"{cause} {self.data.shortfall()}".strip() or "No support has a path."
+        return math.inf, f"{cause} {self.data.shortfall()}".strip()
 
 
 def _kept(net: Network, family: Family) -> int:
@@ -163,24 +169,3 @@ def _kept(net: Network, family: Family) -> int:
     assert isinstance(net, StructuredNetwork)
     boxes = map(net.layout.by_layer, family.masks)
     return sum(len(nonzero_columns(net.layers, masks).indices) for masks in boxes)
-
-
-def strengths(net: Network, h: Layers) -> Array:
-    """log₂ W for each kernel, where W² sums ‖P(h)‖² over the paths through it."""
-    if not isinstance(net, ConvNetwork):
-        return np.full(net.depth, sum(log2(norm(layer)) for layer in h))
-    squares = np.full(len(net.edges), -np.inf)
-    with np.errstate(divide="ignore"):
-        np.logaddexp2.at(squares, net.layout.kernel, 2 * np.log2(np.abs(np.concatenate(h))))
-    layers = [
-        (w.edge[w.first_taps], w.source[w.first_taps], w.target[w.first_taps]) for w in net.wiring
-    ]
-    through = squares.copy()
-    upward = [(edges, targets, sources) for edges, sources, targets in reversed(layers)]
-    for steps, ends in ((layers, 1), (upward, len(net.leaves))):
-        totals = np.zeros(ends)  # over the ways from the root, and then from the leaves
-        for edges, far, near in steps:
-            through[edges] += totals[near]
-            arriving, totals = totals[near] + squares[edges], np.full(far.max() + 1, -np.inf)
-            np.logaddexp2.at(totals, far, arriving)
-    return np.asarray(through / 2)

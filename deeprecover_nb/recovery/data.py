@@ -6,18 +6,17 @@ The other kinds are in `pairs` and `recordings`.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.linalg import norm
 
-from .._checks import TooLargeError, real_array, within_limit
+from .._checks import TooLargeError, within_limit
 from .._random import generator
-from .._scaling import ldexp, norm, norms, split
+from .._scaling import ldexp
 from .._types import Array, Integers, Layers, Mask
 from ..networks.base import Network
 from ..networks.columns import nonzero_columns
@@ -26,11 +25,15 @@ from ..networks.families import Family
 from ..networks.loss import Loss
 from ..networks.slots import Slots
 from ..networks.structured import StructuredNetwork
+from ..tensors.distance import balance
 from . import borders
 from .design import window_mask
-from .noise import ROUNDING
+from .noise import NULL, ROUNDING
 
 OFFSET = "A constant offset in the outputs was estimated and removed."
+
+_LOUDEST = 400  # log₂ of a given network's output over the data; the square must fit a float
+_MOST_LIFTED = 2**22  # entries of a lifting whose SVD is taken
 
 
 class Parts(NamedTuple):
@@ -38,75 +41,114 @@ class Parts(NamedTuple):
 
     inside: float
     outside: float  # η₀, which is pure noise
-    rank: int | None = None  # of that space, unless it is everything
+    rank: int  # of that space
     slack: float = 0.0  # how far either part may be out, as a share of the residual
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Data:
-    """Measurements, reduced to the output of a network that explains them best.
-
-    A fit works with `net`'s `normalised` model, and an estimate is judged with `net` itself.
+    """Measurements of size about 1, reduced to the output of a network that explains them best.
 
     Attributes
     ----------
+    original
+        The user's network, on signals as long as the data.
     net
-        The user's network, or with pairs one that stands for it.
+        That network, or with pairs one that stands for it.
     target
-        That output, in units of 2^`exponent`: impulse responses, or X if the network is general.
-    count
-        How many numbers are used. They are in units of 2^(`exponent` + `gain`).
+        Its output: impulse responses, or X if the network is general.
+    count, loudness
+        How many numbers are used, and the norm of all the measurements, with any offset.
     scale
         How far the measurements move when the output moves by 1.
     outside
         The norm of the part that no output explains.
-    loudness
-        The norm of the measurements with any offset, if they may have one.
     notes
         Sentences for the user on how the data were read.
     too_short
         Whether they are not circular, and yet have no interior to fall back on.
+    exponent, unit
+        To the user, the output is 2^`exponent` times ours, and the measurements 2^`unit` times.
     """
 
+    original: Network
     net: Network
     target: Array
-    exponent: int
     count: int
+    loudness: float
     scale: float = 1.0
     outside: float = 0.0
-    gain: int = 0
-    loudness: float = 0.0
     notes: tuple[str, ...] = ()
     too_short: bool = False
+    exponent: int = 0
+    unit: int = 0
+
+    # Between the weights `h` of the user's network, and the `weights` of the model
+
+    @cached_property
+    def _normalised(self) -> tuple[Network, Integers]:
+        return self.net.normalised()
+
+    @property
+    def model(self) -> Network:
+        """`net` with matrices of size about 1. Every fit works on this."""
+        return self._normalised[0]
+
+    @cached_property
+    def conversion(self) -> tuple[float, Integers]:
+        """Each of the user's weights is the model's, times this factor and its power of two."""
+        layers = self.net.layout.by_layer(self._normalised[1])
+        whole, rest = divmod(self.exponent - sum(int(own.min()) for own in layers), len(layers))
+        powers = np.concatenate([whole + own.min() - own for own in layers])
+        return 2 ** (rest / len(layers)), powers
+
+    def to_user(self, weights: Array) -> Layers:
+        """This is linear, so it hides no rescaling."""
+        factor, powers = self.conversion
+        return self.net.layout.by_layer(ldexp(weights * factor, powers))
+
+    def to_model(self, h: Layers) -> Array:
+        """The inverse, balanced."""
+        factor, powers = self.conversion
+        layers = self.net.layout.by_layer(ldexp(np.concatenate(balance(h)), -powers))
+        return np.concatenate(balance(layers)) / factor
+
+    def output(self, h: Layers) -> Array:
+        """The flattened output for the user's weights, in the units of `target`."""
+        unit, exponent = self.net.output(h)
+        if exponent - self.exponent > _LOUDEST and unit.any():
+            raise ValueError("The weights give an output over 10^120 times the data. Check units.")
+        return ldexp(unit, exponent - self.exponent).ravel()
 
     # For a fit
 
-    def loss(self, model: Network, support: Mask) -> Loss:
+    def loss(self, support: Mask) -> Loss:
         """What a fit on this support makes small. Slots that it cannot fill are left out."""
-        forward, target = model.forward(support), self.target.ravel()
+        forward, target = self.model.forward(support), self.target.ravel()
         own = target[forward.numbers] if isinstance(forward, Slots) else target
         return Loss(forward, support, own)
 
-    def error(self, model: Network, h: Layers) -> float:
+    def error(self, weights: Array) -> float:
         """A measure of the residual by which fits on different supports can be compared."""
-        return norm(ldexp(*model.output(h)) - self.target)
+        output = ldexp(*self.model.output(self.net.layout.by_layer(weights)))
+        return float(norm(output - self.target))
 
-    def noise(self, model: Network, support: Mask) -> tuple[float, int]:
+    def noise(self, support: Mask) -> tuple[float, int]:
         """The noise in one value of the loss, judged by values beyond reach; and their number."""
-        rest = self.target[~reach(model, support)]
-        return norm(rest) / math.sqrt(rest.size) if rest.size else math.inf, rest.size
+        rest = self.target[~reach(self.model, support)]
+        return float(norm(rest)) / math.sqrt(rest.size) if rest.size else math.inf, rest.size
 
     def rank(self, loss: Loss) -> int:
         """How many values of the loss can hold noise."""
         return len(loss.target)
 
-    def guess(self, support: Mask, ridge: float) -> Array:
-        """The output that fits best, whatever network it may take."""
+    def responses(self, support: Mask) -> Array:
+        """The impulse responses that fit best, whatever network they may take."""
         return self.target
 
-    def misfit(self, error: float) -> float:
+    def misfit(self, error: SupportsFloat) -> float:
         """η, for an output that misses the target by so much."""
-        return math.hypot(self.scale * error, self.outside)
+        return math.hypot(self.scale * float(error), self.outside)
 
     @cached_property
     def size(self) -> float:
@@ -115,9 +157,9 @@ class Data:
 
     # For a proof
 
-    def views(self) -> Iterator[tuple[Network, float]]:
+    def views(self) -> list[tuple[Network, float]]:
         """Networks, each with σ: the least that the measurements move if its output moves by 1."""
-        yield self.net, self.scale
+        return [(self.net, self.scale)]
 
     def shortfall(self) -> str:
         """What the inputs lack, if there are any and they do."""
@@ -125,11 +167,11 @@ class Data:
 
     def eta(self, h: Layers) -> float:
         """The misfit of the user's own weights."""
-        return self.misfit(norm(self._difference(h)))
+        return self.misfit(norm(self.output(h) - self.target.ravel()))
 
     def parts(self, h: Layers, family: Family) -> Parts:
         """Split that misfit."""
-        left = self._difference(h)
+        left = self.output(h) - self.target.ravel()
         if isinstance(self.net, StructuredNetwork):
             basis = lifting_range(self.net, family.masks)
             inside = left if basis is None else basis @ (basis.T @ left)
@@ -137,17 +179,7 @@ class Data:
         else:
             filled = np.logical_or.reduce([reach(self.net, mask) for mask in family.masks]).ravel()
             inside, rank = left * filled, int(filled.sum())
-        return Parts(self.scale * norm(inside), self.misfit(norm(left - inside)), rank)
-
-    def _difference(self, h: Layers) -> Array:
-        return (self.in_units(h) - self.target).ravel()
-
-    def in_units(self, h: Layers) -> Array:
-        """The output for the user's own weights, in the units of `target`."""
-        unit, exponent = self.net.output(h)
-        if exponent - self.exponent > 400 and unit.any():
-            raise ValueError("The weights give an output over 10^120 times the data. Check units.")
-        return ldexp(unit, exponent - self.exponent)
+        return Parts(self.scale * float(norm(inside)), self.misfit(norm(left - inside)), rank)
 
 
 def reach(net: Network, support: Mask) -> Mask:
@@ -156,29 +188,33 @@ def reach(net: Network, support: Mask) -> Mask:
     return np.asarray(net.output(net.layout.by_layer(weights))[0] != 0)
 
 
-def lifting_range(net: StructuredNetwork, supports: Mask) -> Array | None:
+def lifting_range(net: Network, supports: Mask) -> Array | None:
     """An orthonormal basis of the lifting's range over the supports, or None if it is too large."""
+    assert isinstance(net, StructuredNetwork)
     with suppress(TooLargeError):
         union = net.layout.by_layer(np.asarray(supports.any(axis=0)))
         indices, units, _, _ = nonzero_columns(net.layers, union)
-        within_limit(math.prod(net.shape) * len(indices), "entries in the lifting", "", 2**22)
+        within_limit(math.prod(net.shape) * len(indices), "entries of A", "", _MOST_LIFTED)
         parameters = indices + net.layout.starts[:-1]
         own = np.logical_or.reduce([mask[parameters].all(axis=1) for mask in supports])
         columns = units.toarray()[:, own]
-        basis, values, _ = np.linalg.svd(columns / norms(columns.T), full_matrices=False)
-        return np.asarray(basis[:, values > 1e-14 * values.max(initial=0)])
+        basis, values, _ = np.linalg.svd(columns / norm(columns, axis=0), full_matrices=False)
+        return np.asarray(basis[:, values > NULL * values.max(initial=0)])
     return None
 
 
-def from_product(net: Network, family: Family, x: ArrayLike) -> Data:
-    """Validate the matrix X. If it is not circular, only the rows of its interior are used."""
-    unit, exponent = split(_read_x(net, x))
-    if not isinstance(net, ConvNetwork):
-        return Data(net, unit, exponent, unit.size)
+def from_output(net: Network, output: Array) -> Data:
+    """Take impulse responses, or the X of a general network, as they are."""
+    loudness = float(norm(output))
+    return Data(original=net, net=net, target=output, count=output.size, loudness=loudness)
+
+
+def from_circulants(net: ConvNetwork, family: Family, x: Array) -> Data:
+    """Reduce the matrix X. If it is not circular, only the rows of its interior are used."""
     rows, shifts, notes = net.shifts.every(), net.shifts, tuple[str, ...]()
     border = borders.Border(shifts, shifts.shape, borders.extents(net, family.union))
     kept = window_mask(shifts, border.interior(tuple(slice(0, n, 1) for n in shifts.shape)))
-    responses, left = _averaged(net, unit, rows)
+    responses, left = _averaged(net, x, rows)
     squares, each = np.einsum("lit,lit->i", left, left), responses.size * (1 - 1 / len(rows))
     belied = squares.sum() > (ROUNDING * norm(responses)) ** 2 * len(rows)
     if belied:
@@ -187,17 +223,17 @@ def from_product(net: Network, family: Family, x: ArrayLike) -> Data:
         energy = np.sum(on_slots**2 * wraps.sum(axis=0))
         belied = borders.disagree(squares, kept, each, along / math.sqrt(energy or 1))
     if belied and kept.any():
-        responses, left = _averaged(net, unit, rows := rows[kept])
+        responses, left = _averaged(net, x, rows := rows[kept])
         notes = (borders.left_out(len(kept) - len(rows), len(kept), "rows of X"),)
-    scale, outside = math.sqrt(len(rows)), float(np.linalg.norm(left))
-    data = Data(net, responses, exponent, left.size, scale, outside, notes=notes)
-    return replace(data, too_short=bool(belied and not kept.any()))
-
-
-def from_responses(net: Network, responses: ArrayLike) -> Data:
-    """Validate impulse responses."""
-    unit, exponent = split(_read_responses(net, responses))
-    return Data(net, unit, exponent, unit.size)
+    return replace(
+        from_output(net, x),
+        target=responses,
+        count=left.size,
+        scale=math.sqrt(len(rows)),
+        outside=float(norm(left)),
+        notes=notes,
+        too_short=bool(belied and not kept.any()),
+    )
 
 
 def _averaged(net: ConvNetwork, x: Array, rows: Integers) -> tuple[Array, Array]:
@@ -207,30 +243,3 @@ def _averaged(net: ConvNetwork, x: Array, rows: Integers) -> tuple[Array, Array]
     responses = np.ascontiguousarray(left.mean(axis=1))
     left -= responses[:, None]
     return responses, left
-
-
-def _read_x(net: Network, x: ArrayLike) -> Array:
-    matrix = real_array(x, "x")
-    if matrix.shape == net.shape or (matrix.shape == (max(net.shape),) and 1 in net.shape):
-        return matrix.reshape(net.shape)
-    hint = ""
-    if matrix.shape == net.shape[::-1]:
-        hint = " It looks transposed: try x.T."
-    elif isinstance(net, ConvNetwork) and matrix.size == net.shape[1]:
-        hint = " If these are impulse responses, pass them as responses=."
-    elif isinstance(net, ConvNetwork) and matrix.ndim == 2 and len(matrix) > net.shape[0]:
-        hint = " If it is zero-padded, keep the rows of the output samples 0 to n − 1."
-    raise ValueError(f"x has shape {matrix.shape}, but the product has shape {net.shape}.{hint}")
-
-
-def _read_responses(net: Network, responses: ArrayLike) -> Array:
-    if not isinstance(net, ConvNetwork):
-        raise TypeError("Only a ConvNetwork has impulse responses. Give the matrix x.")
-    array, shape = real_array(responses, "responses"), (len(net.leaves), *net.shifts.shape)
-    array = array.reshape((1,) * (len(shape) - array.ndim) + array.shape)
-    if array.shape != shape:
-        hint = " They look transposed: try responses.T." if array.shape == shape[::-1] else ""
-        if sorted(array.shape) == sorted(shape):
-            hint = hint or " Their axes look swapped: put them in that order."
-        raise ValueError(f"responses has shape {array.shape}, but (leaves, n) is {shape}.{hint}")
-    return array.reshape(len(array), -1)

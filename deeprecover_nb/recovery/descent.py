@@ -12,9 +12,15 @@ from .._random import generator
 from .._types import Array, Mask
 from ..networks.families import strongest
 from ..networks.loss import Loss
+from .noise import ROUNDING, TINY
+
+SOLVED = 1e-13  # a loss below this share of the target is rounding, and cannot be bettered
+STUCK = 3  # a loss of over so many times what noise would leave is a local minimum
 
 _STARTS = 24  # fewer for a large network, and three times as many while the fit is plainly stuck
 _AGREEING = 4  # stop when so many starts have ended at the best residual
+_ALIKE = 1e-6  # two residuals that differ by this share are the same
+_WORK, _LAYER = 10**6, 2000  # entries in the Jacobians of all starts; a layer's overhead in those
 
 
 def fit(
@@ -28,9 +34,9 @@ def fit(
     best, errors, depth = np.zeros(on.sum()), [loss.length], len(layout.sizes)
     if known is not None:
         best, errors = known, [*errors, loss.error(known)]
-    work = len(on) * len(loss.target) + 2000 * depth  # roughly, of one step
-    count, kernel = min(_STARTS, max(4, 10**6 // work)), layout.kernel
-    stuck = 3 * noise + 1e-10 * loss.length  # above this is a local minimum
+    work = len(on) * len(loss.target) + _LAYER * depth  # roughly, of one step
+    count, kernel = min(_STARTS, max(_AGREEING, _WORK // work)), layout.kernel
+    stuck = STUCK * noise + ROUNDING * loss.length
 
     def starts() -> Iterator[Array]:
         for attempt in track(range(3 * count), progress, "Starting points"):
@@ -53,9 +59,9 @@ def fit(
     for tried, (x, error) in enumerate(ends, 1):
         best = x if error < min(errors) else best
         errors.append(error)
-        agreeing = sum(other <= min(errors) * (1 + 1e-6) for other in errors[1:])
+        agreeing = sum(other <= min(errors) * (1 + _ALIKE) for other in errors[1:])
         enough = tried >= count or agreeing >= (_STARTS // 2 if sparsity else _AGREEING)
-        if error <= 1e-13 * loss.length or (enough and min(errors) < stuck):
+        if error <= SOLVED * loss.length or (enough and min(errors) < stuck):
             break
     return best
 
@@ -74,9 +80,9 @@ def _pursue(loss: Loss, h: Array, sparsity: int) -> tuple[Array, float]:
         lengths = np.linalg.norm(loss.jacobian(h[None])[0], axis=0)
         kept = strongest(kernels, h * lengths, sparsity) != 0
         h, error = _descend(loss, h, kept)
-        if not error < least * (1 - 1e-6):
+        if not error < least * (1 - _ALIKE):
             return best, least
         best, least = h, error
         slopes, left = loss.jacobian(h[None])[0], loss.residual(h[None])[0]
-        gains = left @ slopes / np.maximum(np.linalg.norm(slopes, axis=0), 1e-300)
+        gains = left @ slopes / np.linalg.norm(slopes, axis=0).clip(TINY)
         h, _ = _descend(loss, h, kept | (strongest(kernels, gains * ~kept, sparsity) != 0))

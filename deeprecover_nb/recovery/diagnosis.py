@@ -17,13 +17,19 @@ from ..networks.shifts import Shifts, as_point
 from .data import Data
 from .evidence import Evidence
 from .free import FreeFit, widened
-from .noise import EXACT
+from .noise import EXACT, ROUNDING
 from .recordings import Recordings
 
 _CLEAR = 4.5  # standard errors, from which an entry of the free response is believed
 _EXPLAINED = 0.05  # the share of the lack of fit that an explanation may leave
+_TIED = 1.2  # explanations whose lacks of fit are within this factor are equally good
+_ECHO = 0.01  # the chance below which the test's strongest echo is looked into
+_LOUD = 0.1  # the share of the strongest echo's energy, from which another is mentioned
+_VALUES = 3  # the fewest for each delay that is fitted freely
+_TRIED = 12  # moves, to each of which the network is fitted
 _MOST = 1024  # delays to fit freely, and entries or shifts to examine
 _SMALL, _STARTS = 2**15, 8  # entries of a Jacobian, up to which so many starts judge a shift
+_SAMPLE, _QUARTILE = 2**20, 0.319  # values, and the lower quartile of a Gaussian's size
 _TOO_SHORT = (
     "The data are not circular, and they are so short that every output sample depends on input "
     "from beyond the borders. Use recordings that are longer than the network's reach."
@@ -60,11 +66,11 @@ def diagnose(data: Data, support: Mask, evidence: Evidence) -> Mismatch:
         return _of_recordings(data, support, evidence)
     values, forward = data.target.ravel(), net.forward(support)
     # The test may have measured the noise between the slots, where a stray response inflates it.
-    if data.outside > EXACT * data.size:
+    if data.outside > EXACT * data.loudness:
         sigma = data.outside / data.scale / math.sqrt(data.count - len(values))
-    elif len(rest := np.delete(values[: 2**20], forward.numbers[forward.numbers < 2**20])):
-        sigma = min(sigma, float(np.quantile(np.abs(rest), 0.25)) / 0.319)  # a Gaussian's quartile
-    clear = np.flatnonzero(np.abs(values) > _CLEAR * sigma + 1e-9 * np.abs(values).max())
+    elif len(rest := np.delete(values[:_SAMPLE], forward.numbers[forward.numbers < _SAMPLE])):
+        sigma = min(sigma, float(np.quantile(np.abs(rest), 0.25)) / _QUARTILE)
+    clear = np.flatnonzero(np.abs(values) > _CLEAR * sigma + ROUNDING * np.abs(values).max())
     loss = Loss(forward, support, values)
     free = _Response(net, net.shifts, forward.numbers, loss, None, clear, values[clear], sigma)
     return Mismatch(free.describe(), sigma * math.sqrt(data.count) * data.scale)
@@ -74,18 +80,15 @@ def _of_recordings(data: Recordings, support: Mask, evidence: Evidence) -> Misma
     """Fit as many delays as the data allow: round the slots, their mirror image, and an echo."""
     from scipy.linalg import solve_triangular
 
-    design, shifts, slots = (
-        data.design,
-        data.design.shifts,
-        data.columns[data.slots.filled(support)],
-    )
+    design, shifts = data.design, data.design.shifts
+    slots = data.columns[data.slots.filled(support)]
     route, shift = np.divmod(slots, shifts.size)
     wanted = [(slots, 2), (route * shifts.size + shifts.negate(shift), 0)]
-    if evidence.chance < 0.01:
+    if evidence.chance < _ECHO:
         echoes = np.append(route, evidence.echo // shifts.size) * shifts.size
         echoes, span = echoes + evidence.echo % shifts.size, np.ptp(shifts.signed(shift), axis=0)
         wanted += [(echoes[-1:], 0), (echoes, 2), (echoes, 2 + int(span.max(initial=0)))]
-    columns, room = np.sort(slots), max(len(slots) + 1, min(_MOST, design.count // 3))
+    columns, room = np.sort(slots), max(len(slots) + 1, min(_MOST, design.count // _VALUES))
     for centres, width in [*wanted, (slots, 8)]:
         if (2 * width + 1) ** len(shifts.shape) <= _MOST:
             more = np.union1d(columns, widened(design, np.unique(centres), width))
@@ -95,7 +98,7 @@ def _of_recordings(data: Recordings, support: Mask, evidence: Evidence) -> Misma
     reach = [(min(int(axis.min()), 0), max(int(axis.max()), 0)) for axis in delays]
     whole = replace(design, centred=True)
     inner = replace(whole, window=data.border._replace(delays=reach).interior(design.window))
-    inner = inner if inner.count >= 3 * len(columns) else whole
+    inner = inner if inner.count >= _VALUES * len(columns) else whole
     plain = FreeFit.of(inner, columns, np.zeros(len(columns)))
     noise = plain.error * math.sqrt(whole.count / inner.count)
     free = plain.whitened(data.loudness)
@@ -104,7 +107,7 @@ def _of_recordings(data: Recordings, support: Mask, evidence: Evidence) -> Misma
         return Mismatch(cause, noise)
     inverse = solve_triangular(free.factor[:, free.pivots], np.eye(len(columns)))
     errors = free.sigma * np.linalg.norm(inverse, axis=1)[np.argsort(free.pivots)]
-    clear = np.abs(free.values) > _CLEAR * errors + 1e-6 * np.abs(free.values).max(initial=0)
+    clear = np.abs(free.values) > _CLEAR * errors + EXACT * np.abs(free.values).max(initial=0)
     loss = Loss(data.net.forward(support), support, free.factor @ free.values, free.factor)
     found = columns[clear], free.values[clear]
     response = _Response(data.net, shifts, slots, loss, columns, *found, free.sigma)
@@ -134,28 +137,21 @@ class _Response:
 
     def describe(self) -> str:
         """Name the simplest change that explains it: a shift, a reversal, or an echo."""
-        stray, lack = (
-            self.values**2 * ~np.isin(self.places, self.slots),
-            self._lack(_Move(False, 0)),
-        )
-        covering = self._covering(float(stray.sum())) if stray.any() else []
+        stay, stray = _Move(False, 0), self.values**2 * ~np.isin(self.places, self.slots)
+        lack, uncovered = self._lack(stay), self._uncovered()
         # A faint first or last weight hides the exact shift from all but the network itself.
-        nearby = [
-            move for centre in (*covering[:1], _Move(False, 0)) for move in self._round(centre)
-        ]
-        lacks = {move: self._lack(move) for move in dict.fromkeys([*covering[:4], *nearby])}
-        if lack > 0 and (least := min(lacks.values())) < _EXPLAINED * lack:
-            noise = _CLEAR * self.sigma**2
-            tied = [move for move in lacks if lacks[move] <= 1.2 * least + noise]
+        lacks = {move: self._lack(move) for move in list(uncovered)[:_TRIED]}
+        if (least := min(lacks.values(), default=lack)) < _EXPLAINED * lack:
+            tied = [move for move in lacks if lacks[move] <= _TIED * least + _CLEAR * self.sigma**2]
             return self._worded(min(tied, key=self._rank), "")
-        if not stray.any() or self._lack(_Move(False, 0), freely=True) < _EXPLAINED * lack:
+        if not stray.any() or self._lack(stay, freely=True) < _EXPLAINED * lack:
             return _WITHIN
-        if covering:
-            return self._worded(covering[0], "about ")
+        if covering := [move for move in lacks if uncovered[move] <= _EXPLAINED * stray.sum() / 2]:
+            return self._worded(min(covering, key=lambda move: self._rank(move)[0]), "about ")
         i, leaves = int(stray.argmax()), self.net.leaves
         route, shift = np.divmod(self.places[i], self.shifts.size)
         source = f" from “{leaves[route % len(leaves)]}”" if len(leaves) > 1 else ""
-        others, size = int(np.sum(stray > 0.1 * stray[i])) - 1, np.abs(self.values)
+        others, size = int(np.sum(stray > _LOUD * stray[i])) - 1, np.abs(self.values)
         return (
             f"There is an echo{source} at delay {as_point(self.shifts.signed(shift))} that the "
             f"network cannot make, {size[i] / size.max():.2g} times the response's largest value"
@@ -172,26 +168,19 @@ class _Response:
         length = int(np.abs(self.shifts.signed(np.array(move.shift))).sum())
         return move.mirrored and length > 0, length, move.mirrored
 
-    def _covering(self, stray: float) -> list[_Move]:
-        """The moves after which the slots hold nearly all that is clear, the best first."""
+    def _uncovered(self) -> dict[_Move, float]:
+        """Moves that put a slot on the peak, each with the clear energy it misses; least first."""
+        if not len(self.places):
+            return {}
         shifts, order = self.shifts, np.argsort(-np.abs(self.values))[:_MOST]
         places, squares, left = self.places[order], self.values[order] ** 2, {}
         route, peak = divmod(int(places[0]), shifts.size)
-        homes = self.slots[self.slots // shifts.size == route] % shifts.size  # of the largest value
+        homes = self.slots[self.slots // shifts.size == route] % shifts.size
         for mirrored, back in ((False, shifts.negate(homes)), (True, homes)):
             moves = [_Move(mirrored, shift) for shift in shifts.add(back, peak).tolist()]
             for move in sorted(moves, key=self._rank)[: _MOST // 4]:
                 left[move] = float(squares @ ~np.isin(places, self._moved(move)))
-        covering = [move for move in left if left[move] <= _EXPLAINED * stray / 2]
-        return sorted(
-            covering, key=lambda move: (self._rank(move)[0], left[move], self._rank(move))
-        )
-
-    def _round(self, move: _Move) -> list[_Move]:
-        """The moves up to two samples away along one axis."""
-        steps = np.multiply.outer([1, -1, 2, -2], np.eye(len(self.shifts.shape), dtype=np.int64))
-        shifts = self.shifts.wrapped(np.concatenate(steps).T)
-        return [move._replace(shift=s) for s in self.shifts.add(shifts, move.shift).tolist()]
+        return dict(sorted(left.items(), key=lambda item: (item[1], self._rank(item[0]))))
 
     def _lack(self, move: _Move, freely: bool = False) -> float:
         """The squared distance from the nearest moved network, less what noise accounts for.

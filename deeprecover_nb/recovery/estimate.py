@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import TooLargeError, as_layers, norm_order, real_array
+from .._checks import as_layers, norm_order, real_array
 from .._display import Text
 from .._scaling import FloatRangeError, join, ldexp
-from .._types import Array, Integers, Layers, Mask, Parameters
+from .._types import Array, Layers, Mask, Parameters
 from ..networks.base import Network
 from ..networks.families import Family, FamilyLike, Support, as_support, read_family
 from ..tensors.distance import balance
@@ -24,7 +24,6 @@ from .data import Data
 from .fitting import Fit, best_fit
 from .intervals import Estimates
 from .reading import read_data
-from .recordings import Recordings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -150,15 +149,8 @@ class Recovery:
         array([0.81, 0.81])
         """
         if delta is None and confidence is not None:
-            level = _read_confidence(confidence)
-            try:
-                with np.errstate(all="ignore"):
-                    return self._analysis.angles(level)
-            except TooLargeError:
-                angles = self._analysis.proof.likely_angles(
-                    level
-                )  # cautious, but it takes any size
-                return np.full_like(angles, np.pi / 2) if self._analysis.evidence.notes else angles
+            with np.errstate(all="ignore"):
+                return self._analysis.angles(_read_confidence(confidence))
         if delta is None or confidence is not None:
             raise TypeError(
                 "Give either delta, a bound on the norm of the noise, for proven angles, or "
@@ -258,10 +250,9 @@ def recover(
     """
     parsed = read_family(net, family)
     data = read_data(net, parsed, x, responses, inputs, outputs)
-    model, powers = data.net.normalised()  # the fit works on data and matrices of size about 1
-    fit = best_fit(model, data, parsed, progress)
-    h = _restore(fit.h, net.layout.by_layer(powers), data.exponent)
-    return _assess(net, parsed, data, h, fit.support, fit)
+    fit, (factor, powers) = best_fit(data, parsed, progress), data.conversion
+    h = net.layout.by_layer(join(fit.weights * factor, powers, "The layers"))
+    return _assess(parsed, data, balance(h), fit.support, fit)
 
 
 def certify(
@@ -298,26 +289,13 @@ def certify(
     used = np.concatenate(layers) != 0
     support = used if parsed.sparsity else parsed.masks[parsed.masks[:, used].all(axis=1)][0]
     data = read_data(net, parsed, x, responses, inputs, outputs)
-    return _assess(net, parsed, data, layers, support, None)
+    return _assess(parsed, data, layers, support, None)
 
 
-def _assess(
-    net: Network, family: Family, data: Data, h: Layers, support: Mask, fit: Fit | None
-) -> Recovery:
-    eta = data.eta(h)
-    if (residual := float(ldexp(eta, data.exponent + data.gain))) == math.inf:
+def _assess(family: Family, data: Data, h: Layers, support: Mask, fit: Fit | None) -> Recovery:
+    proof = Certificate(family, data, tuple(layer.copy() for layer in h))
+    if (residual := float(ldexp(proof.eta, data.unit))) == math.inf:
         raise FloatRangeError("The residual would overflow a float. Scale the data down.")
-    own = tuple(layer.copy() for layer in h)
-    proof = Certificate(
-        data.original if isinstance(data, Recordings) else net, family, data, own, eta
-    )
-    relative = eta / data.size if data.size else math.inf if eta else 0.0
+    relative = proof.eta / data.size if data.size else math.inf if proof.eta else 0.0
     analysis = Estimates(proof, support, fit)
-    return Recovery(h, as_support(net.layout, support), residual, relative, analysis)
-
-
-def _restore(h: Layers, powers: tuple[Integers, ...], exponent: int) -> Layers:
-    """Balanced weights for the user's own matrices and units."""
-    whole, rest = divmod(exponent - sum(int(power.min()) for power in powers), len(h))
-    layers = balance(ldexp(w, power.min() - power) for w, power in zip(h, powers, strict=True))
-    return tuple(join(w * 2 ** (rest / len(h)), whole, "The layers") for w in layers)
+    return Recovery(h, as_support(data.net.layout, support), residual, relative, analysis)

@@ -12,21 +12,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._types import Array, Integers, Mask
-from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.loss import Loss
 from ..networks.shifts import Shifts
 from ..networks.slots import Slots
-from ..networks.structured import StructuredNetwork
 from .data import Data, lifting_range
 from .fitting import Fit
 from .free import FreeFit, widened
-from .noise import EXACT, RARE, ROUNDING, chance_of_peak, relative_levels, whitener
+from .nodes import rescalings
+from .noise import EXACT, ROUNDING, TINY, chance_of_peak, chance_of_ratio, relative_levels, whitener
 from .pairs import GeneralPairs
 from .recordings import MAX_SLOTS, Recordings
 
 _SPARE = 10  # values that must be left over before one is spent on an offset
 _DENSE = 2048  # the most slots, or entries of X, whose noise may have a full covariance
+_SAMPLE = 2**16  # values, from which to find a quartile of the noise
+_DOUBTFUL = 0.1  # below this chance, rounding is not taken for random
+_PAIRS_AN_OUTPUT = 4  # the fewest spare ones, from which to estimate a covariance between outputs
+_CORRELATED = 0.01  # the chance below which that covariance is believed
 _COLOURED = "The noise is coloured, and the intervals allow for that."
 _ROUNDED = (
     "The outputs were rounded, and that error follows the input. The intervals allow for its worst "
@@ -59,28 +62,46 @@ class Evidence:
     notes: tuple[str, ...] = ()
     guards: Array | None = None
 
+    def chance_of(self, squares: float, many: int) -> float:
+        """The chance that noise in so many values has so large a sum of squares."""
+        return chance_of_ratio(squares, many, self.dof * self.sigma**2, self.dof)
 
-def weigh(data: Data, model: Network, fit: Fit, rounded: bool = False) -> Evidence:
-    """Reduce the data, for networks on the support of a fit.
 
-    With `rounded`, the error of a recording is taken to be rounding, which is not random.
-    """
+def weigh(data: Data, fit: Fit) -> Evidence:
+    """Reduce the data, for networks on the support of a fit."""
     if isinstance(data, Recordings):
-        found = _of_recordings(data, fit, rounded)
-    elif isinstance(model, ConvNetwork):
-        found = _of_responses(data, model, fit.support)
+        found = _of_recordings(data, fit, rounded=False)
+    elif isinstance(data.model, ConvNetwork):
+        found = _of_responses(data, data.model.shifts, fit.support)
     else:
-        assert isinstance(model, StructuredNetwork)
-        found = _of_matrix(data, model, fit.support)
-    return replace(found, sigma=max(found.sigma, ROUNDING * found.loss.length, 1e-100))
+        found = _of_matrix(data, fit.support)
+    found = _at_least(found, max(ROUNDING * found.loss.length, TINY))
+    error, values = found.loss.error(fit.weights[fit.support]), max(len(found.loss.target), 1)
+    if not found.dof:  # only to tell minima apart
+        return _at_least(found, error / math.sqrt(values))
+    if found.sigma * math.sqrt(values) < error <= EXACT * found.loss.length:
+        return _at_least(found, error)  # weights or arithmetic in float32
+    if isinstance(data, Recordings) and data.may_be_rounded(fit.weights):
+        # Rounding acts like noise on most inputs, but not on a step or a periodic one.
+        spare = max(values - int(fit.support.sum()) + rescalings(data.net), 1)
+        if min(found.chance_of(error**2, spare), found.chance) < _DOUBTFUL:
+            return _at_least(_of_recordings(data, fit, rounded=True), ROUNDING * found.loss.length)
+    return found
+
+
+def _at_least(evidence: Evidence, sigma: float) -> Evidence:
+    return replace(evidence, sigma=max(evidence.sigma, sigma))
 
 
 def _of_recordings(data: Recordings, fit: Fit, rounded: bool) -> Evidence:
-    """Fit the slots freely, with guard delays round them at which every network gives 0."""
+    """Fit the slots freely, with guard delays round them at which every network gives 0.
+
+    With `rounded`, the whole error is taken to be rounding, which is not random.
+    """
     from scipy.linalg import cholesky, solve_triangular
 
     design, own = data.design, data.slots.filled(fit.support)
-    loss, columns = data.loss(data.net, fit.support), np.sort(data.columns[own])
+    loss, columns = data.loss(fit.support), np.sort(data.columns[own])
     guarded = widened(design, columns, 1 if design.shifts.on_image else 2)
     if len(guarded) <= min(design.count // 2, 2 * MAX_SLOTS):
         columns = guarded
@@ -89,7 +110,7 @@ def _of_recordings(data: Recordings, fit: Fit, rounded: bool) -> Evidence:
     if design.count - len(columns) >= _SPARE + design.outputs.shape[1]:
         design = replace(design, centred=True)
     places, near = np.searchsorted(columns, data.columns[own]), np.zeros(len(columns))
-    near[places] = data.slots.values(np.concatenate(fit.h)[None])[0, own]
+    near[places] = data.slots.values(fit.weights[None])[0, own]
     free = FreeFit.of(design, columns, near)
     exact = rounded or free.error <= EXACT * data.loudness
     free = free if exact else free.whitened(data.loudness)
@@ -103,7 +124,7 @@ def _of_recordings(data: Recordings, fit: Fit, rounded: bool) -> Evidence:
     sigma, echo, chance = free.sigma, 0, 1.0
     if exact:
         # Rounding may lie in any direction, and the part that the free fit took up counts too.
-        sigma = data.misfit(data.error(data.net, fit.h)) if rounded else free.error
+        sigma = data.misfit(data.error(fit.weights)) if rounded else free.error
         notes += [_ROUNDED] if rounded else []
     elif dof > 0 and len(factor):
         levels = free.channel_levels()
@@ -123,36 +144,36 @@ def _of_recordings(data: Recordings, fit: Fit, rounded: bool) -> Evidence:
     return Evidence(loss, sigma, max(dof, 0), echo, chance, tuple(notes), guards)
 
 
-def _of_responses(data: Data, net: ConvNetwork, support: Mask) -> Evidence:
+def _of_responses(data: Data, shifts: Shifts, support: Mask) -> Evidence:
     """The noise shows between the slots, and in X also along each diagonal."""
     from scipy.special import stdtr
 
-    loss, n, along = data.loss(net, support), net.shifts.size, data.count - data.target.size
+    loss, n, along = data.loss(support), shifts.size, data.count - data.target.size
     assert isinstance(loss.forward, Slots)
     slots, rest, notes = loss.forward.numbers, data.target.copy(), []
     rest.ravel()[slots] = 0
     stray, spare = float(np.linalg.norm(rest)), rest.size - len(slots)
-    if math.hypot(data.outside, data.scale * stray) <= EXACT * data.size:
+    if math.hypot(data.outside, data.scale * stray) <= EXACT * data.loudness:
         return Evidence(loss, stray + data.outside, spare + along)
 
     rest.ravel()[slots] = np.nan
-    covariance, in_x = None, data.outside > EXACT * data.size
+    in_x = data.outside > EXACT * data.loudness
     if len(slots) <= _DENSE and rest.size <= _DENSE**2:
-        lags, weights = whitener(net.shifts.unravel(rest))
+        lags, weights = whitener(shifts.unravel(rest))
         covariance = np.eye(len(slots))
         if len(lags) > 1:
-            rest, covariance = _coloured(net.shifts, rest, slots, lags, weights)
+            rest, covariance = _coloured(shifts, rest, slots, lags, weights)
             notes, in_x = [_COLOURED], False
         levels = relative_levels(np.nansum(rest**2, axis=1), np.isfinite(rest).sum(axis=1) * 1.0)
         if np.ptp(levels) and not in_x:
             rest, covariance = rest / levels[:, None], covariance * levels[slots // n] ** 2
             notes.append(_UNEVEN)
-    if covariance is not None and notes:
-        metric = np.linalg.inv(np.linalg.cholesky(covariance))
-        loss = replace(loss, target=metric @ loss.target, metric=metric)
+        if notes:
+            metric = np.linalg.inv(np.linalg.cholesky(covariance))
+            loss = replace(loss, target=metric @ loss.target, metric=metric)
 
     sizes = np.abs(rest, out=rest).ravel()
-    sample = sizes[:: 1 + len(sizes) // 2**16]
+    sample = sizes[:: 1 + len(sizes) // _SAMPLE]
     sample, missing = sample[np.isfinite(sample)], np.isnan(sizes)
     sizes[missing], spare = 0, len(sizes) - int(missing.sum())
     echo = int(sizes.argmax())
@@ -181,14 +202,14 @@ def _coloured(
     leaf, shift = np.divmod(slots, shifts.size)
     shift = twice.wrapped(np.unravel_index(shift, shifts.shape))
     between = by_lag[twice.add(shift, twice.negate(shift[:, None]))] * (leaf == leaf[:, None])
-    return white, between + 1e-12 * by_lag[0] * np.eye(len(slots))
+    return white, between + EXACT**2 * by_lag[0] * np.eye(len(slots))
 
 
-def _of_matrix(data: Data, net: StructuredNetwork, support: Mask) -> Evidence:
+def _of_matrix(data: Data, support: Mask) -> Evidence:
     """The noise shows in spare pairs; without any, in what lies outside the lifting's range."""
-    loss, dof, error = data.loss(net, support), data.count - data.target.size, data.outside
+    loss, dof, error = data.loss(support), data.count - data.target.size, data.outside
     notes = tuple[str, ...]()
-    if dof <= 0 and (basis := lifting_range(net, support[None])) is not None:
+    if dof <= 0 and (basis := lifting_range(data.model, support[None])) is not None:
         inside = basis.T @ loss.target
         dof, error = len(basis) - len(inside), float(np.linalg.norm(loss.target - basis @ inside))
         loss = replace(loss, target=inside, metric=basis.T) if dof else loss
@@ -196,7 +217,7 @@ def _of_matrix(data: Data, net: StructuredNetwork, support: Mask) -> Evidence:
         metric = np.kron(mixer, np.eye(data.target.shape[1])).astype(float)
         loss, notes = replace(loss, target=metric @ loss.target, metric=metric), (_UNEVEN,)
         error, dof = error / math.sqrt(len(mixer)), dof // len(mixer)  # of one output
-    if error <= EXACT * (data.loudness or data.size):
+    if error <= EXACT * data.loudness:
         return Evidence(loss, error, max(dof, 0))
     return Evidence(loss, error / math.sqrt(max(dof, 1)), max(dof, 0), notes=notes)
 
@@ -212,12 +233,12 @@ def _between_outputs(data: GeneralPairs) -> Array | None:
     pairs = (data.count - data.target.size) // rows
     if rows < 2 or data.target.size > _DENSE or data.outside <= EXACT * data.loudness:
         return None
-    if pairs < 4 * rows:
+    if pairs < _PAIRS_AN_OUTPUT * rows:
         levels = relative_levels(np.square(noise).sum(axis=0), np.full(rows, float(pairs)))
         return np.diag(1 / levels) if np.ptp(levels) else None
     values, vectors = np.linalg.eigh(noise.T @ noise)
     values = (values / values.mean()).clip(EXACT**2)
-    if chdtrc(rows * (rows + 1) // 2 - 1, -pairs * np.log(values).sum()) > 100 * RARE:
+    if chdtrc(rows * (rows + 1) // 2 - 1, -pairs * np.log(values).sum()) > _CORRELATED:
         return None
     # The inverse of an estimated covariance is too large by a known factor, and so is its error.
     return np.asarray(vectors.T / np.sqrt(values[:, None]) * (pairs - rows - 1) / pairs)

@@ -12,77 +12,75 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.linalg import norm
 
 from .._checks import TooLargeError
 from .._display import track
-from .._scaling import ldexp, norm
-from .._types import Array, Layers, Mask
-from ..networks.base import Network, refuse_large_jacobian
+from .._scaling import ldexp
+from .._types import Array, Mask
+from ..networks.base import refuse_large_jacobian
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
 from ..networks.loss import Loss
-from ..stability.verdicts import engine_for
+from ..stability.convolutional.collisions import collision_in_box
 from . import descent, factors, sweeps
 from .data import Data
 from .recordings import Recordings
 
-_RIDGES = (1e-6, 1e-4, 1e-2, 1)  # as a share of the inputs' energy
 _TRUSTED = 20  # spare values, from which the level of the noise is trusted
+_NEAR = 0.1  # without collisions, a fit within this share of the responses has no better rival
+_GRAM_ERROR = 1e-6  # of a loss from a Gram matrix, which keeps only half the digits
+_QUIET = 1e-3  # below this share of the data, that error could show in the residual
 
 
 class Fit(NamedTuple):
-    """Weights for the `normalised` network, and their support."""
+    """All the weights of the data's `model`, and their support."""
 
-    h: Layers
+    weights: Array
     support: Mask
 
 
-def best_fit(net: Network, data: Data, family: Family, progress: bool | None) -> Fit:
-    """Fit each support, and keep the best. The network's matrices must be of moderate size."""
-    engine, single, best = engine_for(net, family), len(family.masks) == 1, None
-    for support in track(family.masks, not single and progress, "Supports"):
-        free = engine.is_free(support)
-        if not data.target.any():
-            h = net.layout.by_layer(np.zeros(len(support)))
-        elif free and isinstance(net, ConvNetwork) and not isinstance(data, Recordings):
-            h = sweeps.fit(net, data.target, support, family.sparsity)
-        else:
-            h = _descended(net, data, support, family.sparsity, free, single and progress)
-        error = 0.0 if single else data.error(net, h)
-        if best is None or error < best[0]:
-            best = error, Fit(h, np.concatenate(h) != 0 if family.sparsity else support)
-    assert best is not None
-    return _refined(data, best[1]) if isinstance(data, Recordings) else best[1]
+def best_fit(data: Data, family: Family, progress: bool | None) -> Fit:
+    """Fit each support, and keep the best."""
+    if len(family.masks) == 1:
+        weights = _on_support(data, family.masks[0], family.sparsity, progress)
+        fit = Fit(weights, weights != 0 if family.sparsity else family.masks[0])
+    else:
+        supports = track(family.masks, progress, "Supports")
+        fits = (Fit(_on_support(data, support, None, False), support) for support in supports)
+        fit = min(fits, key=lambda fit: data.error(fit.weights))
+    return _refined(data, fit) if isinstance(data, Recordings) else fit
 
 
-def _descended(
-    net: Network, data: Data, support: Mask, sparsity: int | None, free: bool, progress: bool | None
-) -> Layers:
+def _on_support(data: Data, support: Mask, sparsity: int | None, progress: bool | None) -> Array:
     """Start from what the responses show, and search further unless only noise is left."""
-    loss, x = data.loss(net, support), None
+    net = data.model
+    if not data.target.any():
+        return np.zeros(len(support))
+    peelable = isinstance(net, ConvNetwork) and not collision_in_box(net, support)
+    if isinstance(net, ConvNetwork) and peelable and not isinstance(data, Recordings):
+        return np.concatenate(sweeps.fit(net, data.target, support, sparsity))
+
+    loss, x = data.loss(support), None
     refuse_large_jacobian(len(loss.target), support)
-    each, spare = data.noise(net, support)
     if not loss.length:
-        return loss.layers(np.zeros(support.sum()))
-    noise, enough = each * math.sqrt(len(loss.target)), 1e-13 * loss.length
+        return np.zeros(len(support))
+    each, spare = data.noise(support)
+    noise, enough = each * math.sqrt(len(loss.target)), descent.SOLVED * loss.length
     if spare > _TRUSTED:  # the truth would hardly fit better than this
         enough = max(enough, each * (math.sqrt(data.rank(loss)) - 1))
-    if isinstance(net, ConvNetwork) and free:
-        x, near = _from_guess(net, loss, data.guess(support, 0), sparsity)
-        if near and loss.error(x) <= 3 * noise + 1e-6 * loss.length:
-            return loss.layers(x)
-        for ridge in _RIDGES:
-            if loss.error(x) > enough:
-                other, _ = _from_guess(net, loss, data.guess(support, ridge), sparsity)
-                x = min(x, other, key=loss.error)
+    if isinstance(net, ConvNetwork) and peelable:
+        x, near = _from_sweeps(net, loss, data.responses(support), sparsity)
+        if near:
+            enough = max(enough, descent.STUCK * noise + _GRAM_ERROR * loss.length)
     elif isinstance(net, ConvNetwork) and not sparsity:
-        x = _from_factors(net, loss, data.guess(support, 0))
+        x = _from_factors(net, loss, data.responses(support))
     if x is None or loss.error(x) > enough:
         x = descent.fit(loss, noise, sparsity, progress, x)
-    return loss.layers(x)
+    return loss.spread(x)
 
 
-def _from_guess(
+def _from_sweeps(
     net: ConvNetwork, loss: Loss, responses: Array, sparsity: int | None
 ) -> tuple[Array, bool]:
     """Read layers off responses and finish on the true loss. Say if they stayed near those."""
@@ -90,7 +88,7 @@ def _from_guess(
     narrow = replace(loss, support=start != 0) if sparsity else loss
     weights = narrow.spread(narrow.polish(start[narrow.support])[0])
     found = ldexp(*net.output(net.layout.by_layer(weights)))
-    return weights[loss.support], norm(found - responses) <= 0.1 * norm(responses)
+    return weights[loss.support], bool(norm(found - responses) <= _NEAR * norm(responses))
 
 
 def _from_factors(net: ConvNetwork, loss: Loss, responses: Array) -> Array | None:
@@ -103,11 +101,10 @@ def _from_factors(net: ConvNetwork, loss: Loss, responses: Array) -> Array | Non
 
 
 def _refined(data: Recordings, fit: Fit) -> Fit:
-    """A Gram matrix loses half the digits, so a nearly exact fit is corrected from the samples."""
+    """Correct a nearly exact fit from the samples, which have all the digits."""
     for _ in range(2):
-        if 0 < data.misfit(data.error(data.net, fit.h)) < 1e-3 * data.loudness:
-            weights = np.concatenate(fit.h)
-            data, _ = data.solved(data.slots.values(weights[None])[0])
-            loss = data.loss(data.net, fit.support)
-            fit = Fit(loss.layers(loss.polish(weights[fit.support])[0]), fit.support)
+        if 0 < data.misfit(data.error(fit.weights)) < _QUIET * data.loudness:
+            data, _ = data.solved(data.slots.values(fit.weights[None])[0])
+            loss = data.loss(fit.support)
+            fit = Fit(loss.spread(loss.polish(fit.weights[fit.support])[0]), fit.support)
     return fit

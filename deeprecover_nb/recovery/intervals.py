@@ -10,18 +10,16 @@ from functools import cached_property, partial
 import numpy as np
 
 from .._checks import TooLargeError
-from .._random import generator
 from .._scaling import split
 from .._types import Array, Layers
-from ..networks.base import Network
-from ..networks.convolutional import ConvNetwork
-from ..networks.loss import Loss
 from ..stability.minima import Verdict, refuse_large
 from ..stability.shapes import sines
 from .analysis import Analysis
+from .nodes import flips
 from .region import EVERYTHING, Quantity, Region, slopes
 
-_FLIPS = 12  # each changes a given sign half of the time, so together they hardly miss one
+_PARALLEL = 1e-6  # twins come from roots, which are found to about this share
+_ROUGH = 1e-8  # the rounding in a slope from finite differences, as a share of the quantity
 _SWAMPED = math.radians(45)  # a kernel that may be off by more counts as not determined
 
 
@@ -59,7 +57,7 @@ class Estimates(Analysis):
             pair = np.concatenate(h), np.concatenate(self.weights(self.minima[0].x))
             for number in range(len(layout.spans)):
                 own = [split(weights[layout.kernel == number])[0] for weights in pair]
-                if np.linalg.matrix_rank(own, rtol=1e-6) > 1:
+                if np.linalg.matrix_rank(own, rtol=_PARALLEL) > 1:
                     doubts.add(number)
         return doubts
 
@@ -97,11 +95,22 @@ class Estimates(Analysis):
         """Whether a quantity survives all that the data do not feel, changes of sign included."""
         gauge, loss = self.landscape.gauge, self.evidence.loss
         value = quantity(x := self.minima[0].x)
-        if any(not math.isclose(quantity(x * signs), value) for signs in _flips(self.net, loss)):
+        flipped = x * flips(self.net)[:, loss.support]
+        if any(not math.isclose(quantity(other), value) for other in flipped):
             return False
-        return gauge.determines(partial(slopes, loss, quantity), 1e-8 * abs(quantity(gauge.point)))
+        return gauge.determines(
+            partial(slopes, loss, quantity), _ROUGH * abs(quantity(gauge.point))
+        )
 
     def angles(self, confidence: float) -> Array:
+        """Round each kernel of `h`. Past the limits they are cautious, and need white noise."""
+        try:
+            return self._reaches(confidence)
+        except TooLargeError:
+            angles = self.proof.likely_angles(confidence)
+            return np.full_like(angles, np.pi / 2) if self.evidence.notes else angles
+
+    def _reaches(self, confidence: float) -> Array:
         """From each kernel of `h` to the far side of every region, by Bonferroni's inequality."""
         angles = np.full(len(self.net.layout.spans), np.pi / 2)
         if self.rejected or not self.is_tested or self.is_silent:
@@ -122,21 +131,6 @@ class Estimates(Analysis):
                     reach = max(reach, apart + region.angle(line, q))
             angles[number] = min(reach, np.pi / 2)
         return angles
-
-
-def _flips(net: Network, loss: Loss) -> Array:
-    """Random changes of sign that keep the output, as factors on the weights."""
-    rng, sizes = generator(), loss.forward.layout.sizes
-    if isinstance(net, ConvNetwork):
-        nodes = [(layer.source, layer.target) for layer in net.wiring]
-    else:
-        nodes = [(np.zeros(size, dtype=np.int64),) * 2 for size in sizes]
-    above, flips = np.ones((_FLIPS, 1)), []
-    for k, (source, target) in enumerate(nodes, 1):
-        below = rng.choice([1, 1 if k == len(nodes) else -1], (len(above), source.max() + 1))
-        flips.append(above[:, target] * below[:, source])
-        above = below * 1.0
-    return np.asarray(np.hstack(flips)[:, loss.support])
 
 
 def _holds(intervals: list[tuple[float, float]], value: float) -> bool:

@@ -15,6 +15,10 @@ RARE = 1e-4
 EXACT = 2e-6
 #: And one below this share is that of float64, which shows nothing about the data.
 ROUNDING = 1e-10
+#: A singular value below this share of the largest cannot be told from 0.
+NULL = 1e-14
+#: A floor that keeps a division defined. Its square still fits a float.
+TINY = 1e-100
 
 _ORDER = (12, 2)  # how far an autoregression looks back: on a signal, and on an image
 _VALUES_A_TERM = 10  # the fewest spare values for each of its coefficients

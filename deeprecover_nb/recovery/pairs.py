@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from .._scaling import norm, split
 from .._types import Array
 from ..networks.base import Network
 from ..networks.structured import StructuredNetwork
 from .data import OFFSET, Data
-from .noise import RARE, ROUNDING, chance_of_ratio
+from .noise import NULL, ROUNDING, chance_of_ratio
+
+_BIASED = 1e-3  # the chance below which an offset is believed; a Linear layer usually has one
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,22 +22,20 @@ class GeneralPairs(Data):
 
     Attributes
     ----------
-    original
-        The network as the user gave it.
     values
         The inputs' singular values.
     noise_rows
         What no matrix X explains of the outputs, with a row for each pair.
     """
 
-    original: Network
     values: Array
     noise_rows: Array
 
-    def views(self) -> Iterator[tuple[Network, float]]:
-        yield self.net, 1.0
-        if len(self.values) == self.original.shape[1]:  # weaker, but it keeps a butterfly sparse
-            yield self.original, float(self.values[-1])
+    def views(self) -> list[tuple[Network, float]]:
+        if len(self.values) < self.original.shape[1]:
+            return [(self.net, 1.0)]
+        # The second is weaker, but it keeps a butterfly sparse.
+        return [(self.net, 1.0), (self.original, float(self.values[-1]))]
 
     def shortfall(self) -> str:
         rank, (rows, columns) = len(self.values), self.original.shape
@@ -49,39 +47,37 @@ class GeneralPairs(Data):
         return f"The inputs depend on each other, and {span}"
 
 
-def from_pairs(net: StructuredNetwork, inputs: Array, outputs: Array) -> GeneralPairs:
+def from_pairs(net: Network, inputs: Array, outputs: Array) -> GeneralPairs:
     """Reduce validated pairs. An offset in each output, such as a bias, is removed if it shows."""
+    assert isinstance(net, StructuredNetwork)
     plain = _reduced(net, inputs, outputs, False)
     if plain.outside <= ROUNDING * plain.size:
         return plain
     centred = _reduced(net, inputs, outputs, True)
     spare, gained = centred.count - centred.target.size, plain.outside**2 - centred.outside**2
-    shows = chance_of_ratio(gained, net.shape[0], centred.outside**2, spare) < 10 * RARE
+    shows = chance_of_ratio(gained, net.shape[0], centred.outside**2, spare) < _BIASED
     return centred if shows else plain
 
 
 def _reduced(net: StructuredNetwork, inputs: Array, outputs: Array, centred: bool) -> GeneralPairs:
     """Turn the pairs so that only as many as the inputs' rank have any input."""
-    (inputs, gain), (outputs, exponent) = split(inputs), split(outputs)
-    loudness = norm(outputs)
+    loudness = float(np.linalg.norm(outputs))
     if centred:
         inputs, outputs = inputs - inputs.mean(axis=0), outputs - outputs.mean(axis=0)
     left, values, right = np.linalg.svd(inputs, full_matrices=False)
-    kept = values > 1e-14 * math.sqrt(len(left)) * values[0]
+    kept = values > NULL * math.sqrt(len(left)) * values[0]
     columns = max(1, kept.sum())
     turned, left = (right.T * values * kept)[:, :columns], left[:, :columns]
     last = net.layers[-1] @ turned
-    rounding = 1e-14 * values[0] * np.abs(net.layers[-1]).sum(axis=2, keepdims=True)
+    rounding = NULL * values[0] * np.abs(net.layers[-1]).sum(axis=2, keepdims=True)
     seen = StructuredNetwork([*net.layers[:-1], last * (np.abs(last) > rounding)])
     target = outputs.T @ left
     noise_rows = outputs - left @ target.T
     return GeneralPairs(
         net=seen,
         target=target,
-        exponent=exponent - gain,
-        gain=gain,
         count=outputs.size - centred * net.shape[0],
-        outside=norm(noise_rows),
+        outside=float(np.linalg.norm(noise_rows)),
         loudness=loudness,
         notes=(OFFSET,) if centred else (),
         original=net,

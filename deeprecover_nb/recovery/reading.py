@@ -1,20 +1,21 @@
-"""The door for data: which kind was given, and how the axes of pairs are to be read."""
+"""The door for data: which kind was given, how its axes are to be read, and in what units."""
 
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
 from .._checks import real_array
 from .._display import counted
+from .._scaling import split_in_place
 from .._types import Array
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import Family
 from ..networks.shifts import size_text
-from ..networks.structured import StructuredNetwork
-from .data import Data, from_product, from_responses
+from .data import Data, from_circulants, from_output
 from .pairs import from_pairs
 from .recordings import from_recordings
 
@@ -29,26 +30,65 @@ def read_data(
     inputs: ArrayLike | None,
     outputs: ArrayLike | None,
 ) -> Data:
-    """Validate the one kind of data that was given, and reduce it."""
+    """Validate the one kind of data that was given, scale it to size about 1, and reduce it."""
     if (inputs is None) != (outputs is None):
         raise TypeError("Pairs need both inputs= and outputs=.")
     if sum(kind is not None for kind in (x, responses, inputs)) != 1:
         raise TypeError(
             "Give the data once: either the matrix x, or responses=, or inputs= and outputs=."
         )
-    if x is not None:
-        return from_product(net, family, x)
-    if responses is not None:
-        return from_responses(net, responses)
-    u, y = real_array(inputs, "inputs"), real_array(outputs, "outputs")
-    if isinstance(net, ConvNetwork):
-        return from_recordings(net, family, *_signals(net, u, y))
-    assert isinstance(net, StructuredNetwork)
+    if inputs is None:
+        y = _read_responses(net, responses) if x is None else _read_x(net, x)
+        gain, unit = 0, split_in_place(y)
+        if x is not None and isinstance(net, ConvNetwork):
+            data = from_circulants(net, family, y)
+        else:
+            data = from_output(net, y)
+    else:
+        u, y = real_array(inputs, "inputs"), real_array(outputs, "outputs")
+        u, y = _signals(net, u, y) if isinstance(net, ConvNetwork) else _vectors(net, u, y)
+        gain, unit = split_in_place(u), split_in_place(y)
+        if isinstance(net, ConvNetwork):
+            data = from_recordings(net, family, u, y)
+        else:
+            data = from_pairs(net, u, y)
+    return replace(data, exponent=unit - gain, unit=unit)
+
+
+def _read_x(net: Network, x: ArrayLike) -> Array:
+    matrix = real_array(x, "x")
+    if matrix.shape == net.shape or (matrix.shape == (max(net.shape),) and 1 in net.shape):
+        return matrix.reshape(net.shape)
+    hint = ""
+    if matrix.shape == net.shape[::-1]:
+        hint = " It looks transposed: try x.T."
+    elif isinstance(net, ConvNetwork) and matrix.size == net.shape[1]:
+        hint = " If these are impulse responses, pass them as responses=."
+    elif isinstance(net, ConvNetwork) and matrix.ndim == 2 and len(matrix) > net.shape[0]:
+        hint = " If it is zero-padded, keep the rows of the output samples 0 to n − 1."
+    raise ValueError(f"x has shape {matrix.shape}, but the product has shape {net.shape}.{hint}")
+
+
+def _read_responses(net: Network, responses: ArrayLike | None) -> Array:
+    if not isinstance(net, ConvNetwork):
+        raise TypeError("Only a ConvNetwork has impulse responses. Give the matrix x.")
+    array, shape = real_array(responses, "responses"), (len(net.leaves), *net.shifts.shape)
+    array = array.reshape((1,) * (len(shape) - array.ndim) + array.shape)
+    if array.shape != shape:
+        hint = " They look transposed: try responses.T." if array.shape == shape[::-1] else ""
+        if sorted(array.shape) == sorted(shape):
+            hint = hint or " Their axes look swapped: put them in that order."
+        raise ValueError(f"responses has shape {array.shape}, but (leaves, n) is {shape}.{hint}")
+    return array.reshape(len(array), -1)
+
+
+def _vectors(net: Network, u: Array, y: Array) -> tuple[Array, Array]:
+    """Return arrays with the axes (pairs, columns) and (pairs, rows)."""
     if (u.shape[:-1], y.shape[-1:] + u.shape[-1:]) == (y.shape[:-1], net.shape):
         # Like a Linear layer, this takes any leading axes.
         u, y = u.reshape(-1, u.shape[-1]), y.reshape(-1, y.shape[-1])
     u, y = _rows(u, "inputs", columns=net.shape[1]), _rows(y, "outputs", rows=net.shape[0])
-    return from_pairs(net, *_paired(u, y))
+    return _paired(u, y)
 
 
 def _signals(net: ConvNetwork, u: Array, y: Array) -> tuple[Array, Array]:

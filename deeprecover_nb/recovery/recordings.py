@@ -6,7 +6,6 @@ They are read as circular, and as free of an offset, unless the free fit shows o
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,7 +13,6 @@ import numpy as np
 
 from .._checks import within_limit
 from .._display import counted
-from .._scaling import split_in_place
 from .._types import Array, Integers, Layers, Mask
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
@@ -25,13 +23,20 @@ from ..networks.slots import Slots
 from . import borders
 from .data import OFFSET, Data, Parts
 from .design import Design, Window, in_window, window_mask
-from .noise import RARE, ROUNDING, chance_of_ratio, colour_of
+from .noise import NULL, RARE, ROUNDING, chance_of_ratio, colour_of
 
 MAX_SLOTS = 4096
 
 _ADVICE = "Use fewer taps or a subtree, or measure impulse responses and give responses=."
 _COARSEST = 0.03  # of the outputs; a larger residual is not put down to rounding
+_PLACED = 2**27  # outputs, once they are spread over the inputs' samples: 1 GB
 _FEW = 50  # with fewer values a slot, the free fit can absorb what is wrong at the border
+_QUICK = 10**9  # operations in a Gram matrix that is formed row by row
+_NEW = 1e-8  # the share of a column's energy that must lie off the earlier ones, to add to the rank
+_FAINT = 1e-4  # σ² below this share of a column's energy is worth a word to the user
+_ABSENT = 1e-10  # and a frequency is missing below this share of the strongest one's energy
+_WELL_ABOVE = 100  # σ² must be so many times the rounding, which then moves it by 2% at most
+_LEAST_ROOM = 1e-6  # for an offset beside the columns, which a constant input leaves at 0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,50 +44,40 @@ class Recordings(Data):
     """B maps the responses on the slots to the outputs. `net` has a short signal that holds them.
 
     The loss is ‖R (responses − `target`)‖² + `outside`², where R = `factor` is triangular and
-    RᵀR = BᵀB. A ridge the size of `rounding` lets R exist when B is singular.
-    `columns` says which column of the design each slot has, and `original` is the network on
-    signals as long as the recordings.
+    RᵀR = BᵀB. A ridge of at most `rounding` lets R exist when B is singular.
+    `columns` says which column of the design each slot has.
     """
 
     net: ConvNetwork
-    original: ConvNetwork
     slots: Slots
     design: Design
     border: borders.Border
     columns: Integers
     factor: Array
-    rounding: Array
+    rounding: float
 
     @cached_property
     def size(self) -> float:
         return float(np.linalg.norm(self.design.left(self.columns, 0 * self.target)))
 
-    def loss(self, model: Network, support: Mask) -> Loss:
+    def loss(self, support: Mask) -> Loss:
         return Loss(self.slots, support, self.factor @ self.target, self.factor)
 
-    def error(self, model: Network, h: Layers) -> float:
-        values = self.slots.values(np.concatenate(h)[None])[0]
+    def error(self, weights: Array) -> float:
+        values = self.slots.values(weights[None])[0]
         return float(np.linalg.norm(self.factor @ (values - self.target)))
 
-    def noise(self, model: Network, support: Mask) -> tuple[float, int]:
+    def noise(self, support: Mask) -> tuple[float, int]:
         spare = self.count - len(self.target)
         return self.outside / math.sqrt(spare) if spare > 0 else math.inf, spare
 
     def rank(self, loss: Loss) -> int:
         """Roughly: the slots whose column of B is not in the span of the earlier ones."""
-        squares = np.einsum("ij,ij->j", self.factor, self.factor)
-        return int((self.factor.diagonal() ** 2 > 1e-8 * squares).sum())
+        return int((self.factor.diagonal() ** 2 > _NEW * self._squares).sum())
 
-    def guess(self, support: Mask, ridge: float) -> Array:
-        """The responses on the support's slots that fit best, with a ridge to steady them."""
-        own, values = self.slots.filled(support), self.target
-        if ridge or not own.all():
-            values, pull = np.zeros(len(own)), self.factor.T @ (self.factor @ self.target)
-            gram = self._gram[np.ix_(own, own)].T
-            factor = _factor(gram, self.rounding[own] + ridge * gram.diagonal())
-            values[own] = _solve(factor, pull[own])
+    def responses(self, support: Mask) -> Array:
         responses = np.zeros((len(self.net.leaves), self.net.shifts.size))
-        responses.ravel()[self.slots.numbers] = values
+        responses.ravel()[self.slots.numbers] = self.target * self.slots.filled(support)
         return responses
 
     def solved(self, values: Array) -> tuple[Recordings, Array]:
@@ -95,19 +90,18 @@ class Recordings(Data):
         left = design.left(columns, values)
         return replace(self, target=values, outside=float(np.linalg.norm(left))), left
 
-    def may_be_rounded(self, eta: float) -> bool:
-        """Whether the outputs lie on a grid so coarse that rounding to it could leave η.
+    def may_be_rounded(self, weights: Array) -> bool:
+        """Whether the outputs lie on a grid so coarse that rounding to it could leave a fit's η.
 
         Its step is a power of two, as for integer samples, whether or not they are scaled to ±1.
         """
-        if not 0 < eta < _COARSEST * self.size:
+        if not 0 < (eta := self.misfit(self.error(weights))) < _COARSEST * self.size:
             return False
         design, step = self.design, 2.0 ** math.ceil(math.log2(2 * eta / math.sqrt(self.count)))
         return not any((design.outputs[part] % step).any() for part in design.parts())
 
-    def views(self) -> Iterator[tuple[Network, float]]:
-        if self._least:
-            yield self.net, math.sqrt(self._least)
+    def views(self) -> list[tuple[Network, float]]:
+        return [(self.net, math.sqrt(self._least))]
 
     def shortfall(self) -> str:
         design, slots = self.design, len(self.target)
@@ -116,11 +110,11 @@ class Recordings(Data):
                 f"There are too few samples: {counted(self.count, 'output value')} cannot "
                 f"determine the {slots:,} entries of the impulse response. Record more."
             )
-        if not slots or self._least > 1e-4 * self._gram.diagonal().mean():
+        if not slots or self._least > _FAINT * self._squares.mean():
             return ""
         routes, needed = np.unique(self.columns // design.shifts.size, return_counts=True)
         power = np.square(np.abs(design.spectra)).sum(axis=1).T
-        correlations = design.shifts.ifft(power > 1e-10 * power.max())
+        correlations = design.shifts.ifft(power > _ABSENT * power.max())
         leaves = routes % len(power)
         present = np.rint(design.shifts.size * correlations[leaves, 0]).astype(int)
         if (present < needed).any():
@@ -140,17 +134,17 @@ class Recordings(Data):
 
     def parts(self, h: Layers, family: Family) -> Parts:
         if not self._least:  # the range is not known, so take the whole space
-            return Parts(self.eta(h), 0.0)
+            return Parts(self.eta(h), 0.0, self.count)
         solved, _ = self.solved(values := self._values(h))
         inside = float(np.linalg.norm(self.factor @ (values - solved.target)))
-        return Parts(inside, solved.outside, len(values), 2 * self.rounding.max() / self._least)
+        return Parts(inside, solved.outside, len(values), 2 * self.rounding / self._least)
 
     def _values(self, h: Layers) -> Array:
-        return self.in_units(h).ravel()[self.slots.numbers]
+        return self.output(h)[self.slots.numbers]
 
     @cached_property
-    def _gram(self) -> Array:
-        return np.asarray(self.factor.T @ self.factor)
+    def _squares(self) -> Array:
+        return np.asarray(np.einsum("ij,ij->j", self.factor, self.factor))
 
     @cached_property
     def _least(self) -> float:
@@ -159,13 +153,14 @@ class Recordings(Data):
 
         if not 0 < len(self.target) <= self.count:
             return 0.0
-        least = eigvalsh(self._gram, subset_by_index=(0, 0), check_finite=False)[0]
-        rounding = self.rounding.max()
-        return float(least - 2 * rounding) if least > 100 * rounding else 0.0
+        least = eigvalsh(self.factor.T @ self.factor, subset_by_index=(0, 0), check_finite=False)[0]
+        return float(least - 2 * self.rounding) if least > _WELL_ABOVE * self.rounding else 0.0
 
 
 def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Array) -> Recordings:
-    """Reduce validated arrays (pairs, leaves, …) and (pairs, channels, …), which are used up."""
+    """Reduce validated arrays (pairs, leaves, …) and (pairs, channels, …)."""
+    from scipy.linalg import cholesky
+
     shape, total = inputs.shape[2:], outputs[0, 0].size
     units = (1, outputs.shape[1])[-len(shape) :]  # how many of the network's samples make one
     extents = borders.extents(net, family.union)
@@ -173,7 +168,6 @@ def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Ar
     border = borders.Border.with_room(shape, delays)
     original, shifts = _resized(net, tuple(np.multiply(shape, units).tolist())), border.shifts
     small, slots, columns = _slots(original, family, extents, shifts, units)
-    gain, exponent = split_in_place(inputs), split_in_place(outputs)
     outputs, window, wraps = _aligned(net, border, outputs)
     inner = border.interior(window)
     circular = wraps and original is net and (not net.stack or net.stack.interior)
@@ -185,15 +179,14 @@ def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Ar
         )
 
     def reduced(design: Design) -> tuple[Recordings, Array]:
-        kept, rounding = int(design.kept.sum()), design.energies(columns)
-        rounding *= 1e-14 * (len(columns) + 10)  # more than the error of a Gram matrix
+        gram, kept = design.gram(columns), int(design.kept.sum())
+        ridge = NULL * (len(columns) + 10) * design.energies(columns)  # above the error of `gram`
+        gram[np.diag_indices(len(gram))] += ridge
         notes = [borders.left_out(total - kept, total, "output samples")] if kept < total else []
         return Recordings(
             net=small,
             original=original,
             target=np.zeros(len(columns)),
-            exponent=exponent - gain,
-            gain=gain,
             count=design.count,
             loudness=float(np.linalg.norm(outputs)),
             notes=(*notes, OFFSET) if design.centred else tuple(notes),
@@ -201,8 +194,8 @@ def from_recordings(net: ConvNetwork, family: Family, inputs: Array, outputs: Ar
             design=design,
             border=border,
             columns=columns,
-            factor=_factor(design.gram(columns), rounding),
-            rounding=rounding,
+            factor=cholesky(gram, overwrite_a=True, check_finite=False),
+            rounding=ridge.max(initial=0),
         ).solved(np.zeros(len(columns)))
 
     data, left = reduced(
@@ -265,9 +258,7 @@ def _aligned(
     axes = list(zip(border.shape, shape, strides, strict=True))
     window = tuple(slice(0, min(n, count * stride), stride) for n, count, stride in axes)
     if shape != shifts.shape:
-        within_limit(
-            math.prod(first) * shifts.size, "outputs before striding", "Give fewer.", 2**27
-        )
+        within_limit(math.prod(first) * shifts.size, "unstrided outputs", "Give fewer.", _PLACED)
         placed = np.zeros((*first, *shifts.shape))
         used = in_window(placed, window)
         used[:], outputs = in_window(outputs, tuple(map(slice, used.shape[2:]))), placed
@@ -279,28 +270,20 @@ def _has_offset(data: Recordings, left: Array, colour: float) -> bool:
     design, channels = data.design, left.shape[1]
     sums, channel = design.sums(data.columns), design.parse(data.columns)[0]
     room = design.rows - np.bincount(channel, sums * _solve(data.factor, sums), channels)
-    gained = float(np.sum(left.sum(axis=(0, 2)) ** 2 / room.clip(1e-6 * design.rows)))
+    gained = float(np.sum(left.sum(axis=(0, 2)) ** 2 / room.clip(_LEAST_ROOM * design.rows)))
     spare = data.count - len(sums) - channels
     return chance_of_ratio(gained / colour, channels, data.outside**2 - gained, spare) < RARE
 
 
 def _is_small(data: Recordings) -> bool:
     """Whether a fit of the interior alone is both needed and quick."""
-    return data.count < _FEW * len(data.columns) and data.count * len(data.columns) ** 2 < 10**9
+    return data.count < _FEW * len(data.columns) and data.count * len(data.columns) ** 2 < _QUICK
 
 
 def _fits_better(inner: Recordings, whole: Recordings, colour: float) -> bool:
     """Chow's test: whether the border adds more to the residual than its share of the noise."""
     added, spare = whole.outside**2 - inner.outside**2, inner.count - len(inner.columns)
     return chance_of_ratio(added, whole.count - inner.count, inner.outside**2, spare, colour) < RARE
-
-
-def _factor(gram: Array, ridge: Array) -> Array:
-    """Overwrite the upper triangle of a Gram matrix by its factor."""
-    from scipy.linalg import cholesky
-
-    gram[np.diag_indices(len(gram))] += ridge
-    return np.asarray(cholesky(gram, overwrite_a=True, check_finite=False))
 
 
 def _solve(factor: Array, right: Array) -> Array:
