@@ -18,6 +18,8 @@ from ._types import Array
 Stacked = Callable[[Array], Array]
 
 _LEAST_DAMPING, _MOST_DAMPING = 1e-14, 1e6  # rounding hides less, and with more no step helps
+_EASE, _BRAKE = 0.2, 8  # factors on the damping, after a step that helps and one that does not
+_ZERO = 1e-16  # a norm that started near 1 cannot fall further
 
 
 def restarts(
@@ -59,7 +61,7 @@ def levenberg_marquardt(
         sizes, dampings = np.linalg.norm(r, axis=1), np.full(len(x), damping)
         live = np.arange(len(x))
         for _ in range(steps):
-            if not len(live := live[sizes[live] > 1e-16]):
+            if not len(live := live[sizes[live] > _ZERO]):
                 break
             before, j = sizes[live], jacobian(x[live])
             gram = j @ j.mT if j.shape[1] < j.shape[2] else j.mT @ j
@@ -73,7 +75,8 @@ def levenberg_marquardt(
                 better = (new := np.linalg.norm(left, axis=1)) < sizes[rows]
                 won = rows[better]
                 x[won], r[won], sizes[won] = trial[better], left[better], new[better]
-                dampings[rows] = (dampings[rows] * np.where(better, 0.2, 8)).clip(_LEAST_DAMPING)
+                factors = np.where(better, _EASE, _BRAKE)
+                dampings[rows] = (dampings[rows] * factors).clip(_LEAST_DAMPING)
                 trying = trying[~better & (dampings[rows] < _MOST_DAMPING)]
             live = live[sizes[live] < (1 - stall) * before]
     return x, sizes

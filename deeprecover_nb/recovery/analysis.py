@@ -55,7 +55,7 @@ class Analysis:
         own = Fit(self._scaled, self._support)
         with suppress(TooLargeError):
             found = best_fit(self.data, self.family, False)
-            return min(found, own, key=lambda fit: self.data.error(fit.weights))
+            return min(found, own, key=lambda fit: self.data.misfit(fit.weights))
         return own
 
     @cached_property

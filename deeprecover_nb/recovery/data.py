@@ -9,7 +9,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, SupportsFloat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.linalg import norm
@@ -128,10 +128,10 @@ class Data:
         own = target[forward.numbers] if isinstance(forward, Slots) else target
         return Loss(forward, support, own)
 
-    def error(self, weights: Array) -> float:
-        """A measure of the residual by which fits on different supports can be compared."""
+    def misfit(self, weights: Array) -> float:
+        """The residual of the model's weights."""
         output = ldexp(*self.model.output(self.net.layout.by_layer(weights)))
-        return float(norm(output - self.target))
+        return self._residual(output - self.target)
 
     def noise(self, support: Mask) -> tuple[float, int]:
         """The noise in one value of the loss, judged by values beyond reach; and their number."""
@@ -146,14 +146,10 @@ class Data:
         """The impulse responses that fit best, whatever network they may take."""
         return self.target
 
-    def misfit(self, error: SupportsFloat) -> float:
-        """η, for an output that misses the target by so much."""
-        return math.hypot(self.scale * float(error), self.outside)
-
     @cached_property
     def size(self) -> float:
         """The norm of the measurements."""
-        return self.misfit(norm(self.target))
+        return self._residual(self.target)
 
     # For a proof
 
@@ -166,11 +162,11 @@ class Data:
         return ""
 
     def eta(self, h: Layers) -> float:
-        """The misfit of the user's own weights."""
-        return self.misfit(norm(self.output(h) - self.target.ravel()))
+        """The residual of the user's own weights."""
+        return self._residual(self.output(h) - self.target.ravel())
 
     def parts(self, h: Layers, family: Family) -> Parts:
-        """Split that misfit."""
+        """Split that residual."""
         left = self.output(h) - self.target.ravel()
         if isinstance(self.net, StructuredNetwork):
             basis = lifting_range(self.net, family.masks)
@@ -179,7 +175,10 @@ class Data:
         else:
             filled = np.logical_or.reduce([reach(self.net, mask) for mask in family.masks]).ravel()
             inside, rank = left * filled, int(filled.sum())
-        return Parts(self.scale * float(norm(inside)), self.misfit(norm(left - inside)), rank)
+        return Parts(self.scale * float(norm(inside)), self._residual(left - inside), rank)
+
+    def _residual(self, difference: Array) -> float:
+        return math.hypot(self.scale * norm(difference), self.outside)
 
 
 def reach(net: Network, support: Mask) -> Mask:

@@ -142,7 +142,8 @@ class _Response:
         # A faint first or last weight hides the exact shift from all but the network itself.
         lacks = {move: self._lack(move) for move in list(uncovered)[:_TRIED]}
         if (least := min(lacks.values(), default=lack)) < _EXPLAINED * lack:
-            tied = [move for move in lacks if lacks[move] <= _TIED * least + _CLEAR * self.sigma**2]
+            most = _TIED * least + _CLEAR * self.sigma**2 + ROUNDING * lack
+            tied = [move for move in lacks if lacks[move] <= most]
             return self._worded(min(tied, key=self._rank), "")
         if not stray.any() or self._lack(stay, freely=True) < _EXPLAINED * lack:
             return _WITHIN

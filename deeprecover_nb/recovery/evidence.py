@@ -124,7 +124,7 @@ def _of_recordings(data: Recordings, fit: Fit, rounded: bool) -> Evidence:
     sigma, echo, chance = free.sigma, 0, 1.0
     if exact:
         # Rounding may lie in any direction, and the part that the free fit took up counts too.
-        sigma = data.misfit(data.error(fit.weights)) if rounded else free.error
+        sigma = data.misfit(fit.weights) if rounded else free.error
         notes += [_ROUNDED] if rounded else []
     elif dof > 0 and len(factor):
         levels = free.channel_levels()

@@ -19,8 +19,10 @@ from ..networks.convolutional import ConvNetwork
 from ..networks.families import as_support
 from ..networks.graph import runs_into
 from ..networks.shifts import Shifts, as_coordinates, as_point
+from .noise import NULL
 
 _MOST_TAPS = 1024  # of the kernels that are found together
+_MOST_LAGS = 2**23  # in all the correlations between siblings
 
 
 def start(net: ConvNetwork, responses: Array, support: Mask) -> Layers | None:
@@ -69,7 +71,7 @@ def _siblings(shifts: Shifts, signals: Array, taps: list[Integers]) -> tuple[Arr
     """Write each signal as (a kernel on its own taps) ∗ (one common factor). Return both."""
     owner, every = np.repeat(range(len(taps)), [*map(len, taps)]), np.concatenate(taps)
     within_limit(len(every), "taps of siblings", "", _MOST_TAPS)
-    within_limit(len(taps) * signals.size, "correlations", "", 2**23)
+    within_limit(len(taps) * signals.size, "correlations", "", _MOST_LAGS)
     spectra = shifts.fft(signals)
     correlations = shifts.ifft(spectra[:, None].conj() * spectra)
     lags = shifts.add(every, shifts.negate(every[:, None]))
@@ -79,7 +81,7 @@ def _siblings(shifts: Shifts, signals: Array, taps: list[Integers]) -> tuple[Arr
     kernels[owner, every] = np.linalg.eigh(gram)[1][:, 0]
     found = shifts.fft(kernels)
     power = np.square(np.abs(found)).sum(axis=0)
-    return kernels, shifts.ifft((found.conj() * spectra).sum(axis=0) / (power + 1e-14))
+    return kernels, shifts.ifft((found.conj() * spectra).sum(axis=0) / (power + NULL))
 
 
 def _chain(shifts: Shifts, product: Array, taps: list[Integers]) -> list[Array] | None:
@@ -97,7 +99,7 @@ def _chain(shifts: Shifts, product: Array, taps: list[Integers]) -> list[Array] 
             phase = shifts.phase_in(np.gcd.reduce(list(groups)))
             if len(phases := np.unique(phase[sums])) == 1:
                 return None
-            within_limit(len(phases) * shifts.size, "samples of siblings", "", 2**23)
+            within_limit(len(phases) * shifts.size, "samples of siblings", "", _MOST_LAGS)
             own_taps = [sums[phase[sums] == p] for p in phases]
             parts, rest = _siblings(shifts, rest * (phase == phases[:, None]), own_taps)
             part = parts.sum(axis=0)

@@ -7,8 +7,10 @@ starts from shared factors (`factors`). Whatever that leaves open goes to `desce
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +34,9 @@ _NEAR = 0.1  # without collisions, a fit within this share of the responses has 
 _GRAM_ERROR = 1e-6  # of a loss from a Gram matrix, which keeps only half the digits
 _QUIET = 1e-3  # below this share of the data, that error could show in the residual
 
+#: From a loss and the responses: a minimum if one is found, and whether it can have no rival.
+Start = Callable[[Loss, Array], tuple[Array | None, bool]]
+
 
 class Fit(NamedTuple):
     """All the weights of the data's `model`, and their support."""
@@ -48,42 +53,47 @@ def best_fit(data: Data, family: Family, progress: bool | None) -> Fit:
     else:
         supports = track(family.masks, progress, "Supports")
         fits = (Fit(_on_support(data, support, None, False), support) for support in supports)
-        fit = min(fits, key=lambda fit: data.error(fit.weights))
+        fit = min(fits, key=lambda fit: data.misfit(fit.weights))
     return _refined(data, fit) if isinstance(data, Recordings) else fit
 
 
 def _on_support(data: Data, support: Mask, sparsity: int | None, progress: bool | None) -> Array:
-    """Start from what the responses show, and search further unless only noise is left."""
+    """Choose the method."""
     net = data.model
-    if not data.target.any():
-        return np.zeros(len(support))
-    peelable = isinstance(net, ConvNetwork) and not collision_in_box(net, support)
-    if isinstance(net, ConvNetwork) and peelable and not isinstance(data, Recordings):
+    if not isinstance(net, ConvNetwork):
+        start = None
+    elif collision_in_box(net, support):
+        start = None if sparsity else partial(_from_factors, net)
+    elif isinstance(data, Recordings):
+        start = partial(_from_sweeps, net, sparsity)
+    else:
         return np.concatenate(sweeps.fit(net, data.target, support, sparsity))
+    return _descended(data, data.loss(support), start, sparsity, progress)
 
-    loss, x = data.loss(support), None
-    refuse_large_jacobian(len(loss.target), support)
+
+def _descended(
+    data: Data, loss: Loss, start: Start | None, sparsity: int | None, progress: bool | None
+) -> Array:
+    """Take the start, and search further unless only noise is left."""
     if not loss.length:
-        return np.zeros(len(support))
-    each, spare = data.noise(support)
+        return np.zeros(len(loss.support))
+    refuse_large_jacobian(len(loss.target), loss.support)
+    x, unrivalled = start(loss, data.responses(loss.support)) if start else (None, False)
+    each, spare = data.noise(loss.support)
     noise, enough = each * math.sqrt(len(loss.target)), descent.SOLVED * loss.length
     if spare > _TRUSTED:  # the truth would hardly fit better than this
         enough = max(enough, each * (math.sqrt(data.rank(loss)) - 1))
-    if isinstance(net, ConvNetwork) and peelable:
-        x, near = _from_sweeps(net, loss, data.responses(support), sparsity)
-        if near:
-            enough = max(enough, descent.STUCK * noise + _GRAM_ERROR * loss.length)
-    elif isinstance(net, ConvNetwork) and not sparsity:
-        x = _from_factors(net, loss, data.responses(support))
+    if unrivalled:
+        enough = max(enough, descent.STUCK * noise + _GRAM_ERROR * loss.length)
     if x is None or loss.error(x) > enough:
         x = descent.fit(loss, noise, sparsity, progress, x)
     return loss.spread(x)
 
 
 def _from_sweeps(
-    net: ConvNetwork, loss: Loss, responses: Array, sparsity: int | None
-) -> tuple[Array, bool]:
-    """Read layers off responses and finish on the true loss. Say if they stayed near those."""
+    net: ConvNetwork, sparsity: int | None, loss: Loss, responses: Array
+) -> tuple[Array | None, bool]:
+    """Read the layers off the responses, and finish on the true loss."""
     start = np.concatenate(sweeps.fit(net, responses, loss.support, sparsity))
     narrow = replace(loss, support=start != 0) if sparsity else loss
     weights = narrow.spread(narrow.polish(start[narrow.support])[0])
@@ -91,19 +101,19 @@ def _from_sweeps(
     return weights[loss.support], bool(norm(found - responses) <= _NEAR * norm(responses))
 
 
-def _from_factors(net: ConvNetwork, loss: Loss, responses: Array) -> Array | None:
+def _from_factors(net: ConvNetwork, loss: Loss, responses: Array) -> tuple[Array | None, bool]:
     """Factor the responses, and descend from there."""
     with suppress(TooLargeError), np.errstate(all="ignore"):
         if (start := factors.start(net, responses, loss.support)) is not None:
             x, error = loss.polish(np.concatenate(start)[loss.support])
-            return x if error < loss.length else None
-    return None
+            return x if error < loss.length else None, False
+    return None, False
 
 
 def _refined(data: Recordings, fit: Fit) -> Fit:
     """Correct a nearly exact fit from the samples, which have all the digits."""
     for _ in range(2):
-        if 0 < data.misfit(data.error(fit.weights)) < _QUIET * data.loudness:
+        if 0 < data.misfit(fit.weights) < _QUIET * data.loudness:
             data, _ = data.solved(data.slots.values(fit.weights[None])[0])
             loss = data.loss(fit.support)
             fit = Fit(loss.spread(loss.polish(fit.weights[fit.support])[0]), fit.support)

@@ -14,10 +14,13 @@ import numpy as np
 
 from .._types import Array, Integers
 from .design import Design
-from .noise import EXACT, relative_levels, whitener
+from .noise import EXACT, ROUNDING, relative_levels, whitener
 
 _FOLLOWS = 2.5  # standard errors by which the noise must follow the signal, to be believed
 _ROWS_A_COLUMN = 2  # the fewest from which a sandwich estimate is made
+_LEVERAGE = 0.99  # the most for one row; at 1 the fit passes through it, and hides its noise
+_WIDEST = 9  # times the variance of steady noise, unless the noise comes in bursts
+_ERROR = 1e-15  # of a Gram matrix, for each column, and as if there were 1,000 more for the FFT
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,7 @@ class FreeFit:
         from scipy.linalg import cho_solve
         from scipy.linalg.lapack import dpstrf
 
-        sizes, rounding = np.sqrt(design.energies(columns)), 1e-15 * (1000 + len(columns))
+        sizes, rounding = np.sqrt(design.energies(columns)), _ERROR * (1000 + len(columns))
         upper, order, rank, _ = dpstrf(design.gram(columns) / sizes / sizes[:, None], rounding)
         rank = int(np.sum(upper.diagonal()[:rank] ** 2 > rounding))
         factor, pivots = np.zeros((rank, len(columns))), order[:rank].astype(np.int64) - 1
@@ -109,8 +112,8 @@ class FreeFit:
             triangle = self.factor[np.ix_(own, self.pivots[own])]
             inverse = solve_triangular(triangle, np.eye(len(own)))
             for block, pairs, samples in design.blocks(columns[own], design.kept):
-                rows = (block - design.centred * means[own]) @ inverse
-                leverage = np.einsum("ij,ij->i", rows, rows).clip(max=0.99)
+                rows = (block - means[own] if design.centred else block) @ inverse
+                leverage = np.einsum("ij,ij->i", rows, rows).clip(max=_LEVERAGE)
                 errors = self.left[pairs, c][:, samples].ravel() / (1 - leverage)
                 rows *= errors[:, None]
                 covariance[np.ix_(own, own)] += rows.T @ rows
@@ -135,11 +138,11 @@ class FreeFit:
                 seen += np.einsum("pf,plf->lf", shifts.fft(self.left[pairs, c] ** 2), power)
             if even is None:
                 even = self.sigma**2 * shifts.ifft(steady * shifts.fft(design.kept.astype(float)))
-                even = even.clip(1e-9 * (even.max() or 1))
+                even = even.clip(ROUNDING * (even.max() or 1))
             # The variance is that of steady noise, or more if loud residuals meet loud inputs. An
             # echo of a few impulses is such a meeting too, so only bursts may raise it far.
             least = level**2 * even
-            variance = shifts.ifft(seen).clip(least, None if bursts else 9 * least)
+            variance = shifts.ifft(seen).clip(least, None if bursts else _WIDEST * least)
             scores = np.abs(shifts.ifft(design.cross(self.left[:, c]))) / np.sqrt(variance)
             if scores.max() > best:
                 best, column = scores.max(), c * scores.size + int(scores.argmax())

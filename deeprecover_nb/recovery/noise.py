@@ -26,6 +26,8 @@ _FEWEST = 4  # spare values in a channel, from which it can get a noise level of
 _UNEQUAL = 0.03  # missing a difference between channels costs more than seeing a false one
 _LEAST_GAIN = 6  # of a coefficient, in χ²; BIC alone would see colour in one short record of ten
 _ENOUGH = 2**16  # values, from which to learn the colour
+_RIDGE = 1e-12  # which lets a residual that repeats exactly have a factor
+_NODES = 1000  # of a midpoint rule, which then resolves chances well below 1%
 
 
 def chance_of_ratio(top: float, many: float, bottom: float, dof: float, colour: float = 1) -> float:
@@ -74,7 +76,7 @@ def whitener(residual: Array, share: float = 1.0) -> tuple[Integers, Array]:
     gram = delayed @ delayed.T
     if not (most and gram[-1, -1]):
         return lags[-1:], np.ones(1)
-    factor = cholesky(gram + 1e-12 * gram.max() * np.eye(len(gram)))
+    factor = cholesky(gram + _RIDGE * gram.max() * np.eye(len(gram)))
     left = np.cumsum(factor[::-1, -1] ** 2)[::-1]  # by the filters of order 0, 1, …
     count = delayed.shape[1] * share
     order = np.argmin(
@@ -115,6 +117,6 @@ def chance_of_peak(peak: float, count: int, sample: Array) -> float:
     if not (quartile := np.partition(sample, rank - 1)[rank - 1]):
         return 0.0
     # Average over where that quartile may lie in the noise's own distribution.
-    shares = betaincinv(rank, len(sample) + 1 - rank, (np.arange(1000) + 0.5) / 1000)
+    shares = betaincinv(rank, len(sample) + 1 - rank, (np.arange(_NODES) + 0.5) / _NODES)
     beyond = erfc(erfinv(shares) * peak / quartile) / (1 - shares)
     return float(np.mean(1 - (1 - beyond.clip(max=1)) ** (count * (1 - rank / len(sample)))))

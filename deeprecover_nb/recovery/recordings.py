@@ -63,9 +63,9 @@ class Recordings(Data):
     def loss(self, support: Mask) -> Loss:
         return Loss(self.slots, support, self.factor @ self.target, self.factor)
 
-    def error(self, weights: Array) -> float:
+    def misfit(self, weights: Array) -> float:
         values = self.slots.values(weights[None])[0]
-        return float(np.linalg.norm(self.factor @ (values - self.target)))
+        return self._residual(self.factor @ (values - self.target))
 
     def noise(self, support: Mask) -> tuple[float, int]:
         spare = self.count - len(self.target)
@@ -95,7 +95,7 @@ class Recordings(Data):
 
         Its step is a power of two, as for integer samples, whether or not they are scaled to ±1.
         """
-        if not 0 < (eta := self.misfit(self.error(weights))) < _COARSEST * self.size:
+        if not 0 < (eta := self.misfit(weights)) < _COARSEST * self.size:
             return False
         design, step = self.design, 2.0 ** math.ceil(math.log2(2 * eta / math.sqrt(self.count)))
         return not any((design.outputs[part] % step).any() for part in design.parts())

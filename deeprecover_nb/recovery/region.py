@@ -19,6 +19,7 @@ from .._types import Array
 from ..networks.loss import Loss
 from ..stability.minima import Minimum
 from ..stability.shapes import Shape, kernel_sizes, sines
+from .noise import TINY
 
 Quantity = Callable[[Array], float]
 
@@ -27,13 +28,18 @@ EVERYTHING = (-math.inf, math.inf)
 
 _STRAIGHT = 0.1  # the most by which the network, or a quantity, may leave its tangent
 _STEP = 1e-6  # of a finite difference, as a share of each kernel
+_ROUNDED = 1e-12  # the error in a quantity, as a share of it, which is not taken for a bend
+_FAR = 0.3  # of the weights' norm: the longest that an axis of a bent region is taken to be
+_OUTSIDE, _LOWER = 0.05, 0.01  # how far a climb may end beyond the edge, in q, or below its start
+_POLE = 1e3  # a climb that ends so many times higher than it starts has met a pole
+_SLSQP: Any = {"ftol": 1e-4, "maxiter": 100, "eps": 1e-5}  # an error bar needs few digits
 _ADVICE = "The noise is too loud for linearised intervals. Record more, or study a smaller network."
 
 
 def slopes(loss: Loss, quantity: Quantity, x: Array, moves: Array) -> Array:
     """The derivatives of a quantity along some moves, by central differences."""
     sizes = kernel_sizes(loss, x)
-    steps = _STEP / (np.abs(moves) / np.where(sizes > 0, sizes, 1)).max(axis=1).clip(1e-100)
+    steps = _STEP / (np.abs(moves) / np.where(sizes > 0, sizes, 1)).max(axis=1).clip(TINY)
     changes = [quantity(x + move) - quantity(x - move) for move in steps[:, None] * moves]
     return np.asarray(changes / (2 * steps))
 
@@ -59,9 +65,8 @@ class Region:
         if self.is_straight:
             points = self._tries(gradient, q)
             values = np.array([quantity(x) for x in self.x + points @ self.axes])
-            if np.abs(values - centre - points @ gradient).max() <= (
-                _STRAIGHT * half + 1e-12 * abs(centre)
-            ):
+            bend = np.abs(values - centre - points @ gradient).max()
+            if bend <= _STRAIGHT * half + _ROUNDED * abs(centre):
                 return centre - half, centre + half
         below = self._climb(lambda x: centre - quantity(x), q)
         above = self._climb(lambda x: quantity(x) - centre, q) if below < math.inf else math.inf
@@ -89,7 +94,7 @@ class Region:
     @cached_property
     def _short_axes(self) -> Array:
         """The axes, cut to where the region can end. Where two roots meet, one is infinite."""
-        longest = 0.3 * np.linalg.norm(self.x)
+        longest = _FAR * np.linalg.norm(self.x)
         axes = self.axes * np.minimum(1, longest / np.linalg.norm(self.axes, axis=1))[:, None]
         return np.asarray(axes / np.sqrt(self._bends(axes).clip(1))[:, None])
 
@@ -133,15 +138,9 @@ class Region:
 
         inside: Any = {"type": "ineq", "fun": lambda t: rooms(t[None]), "jac": room_slopes}
         start: Array = points[heights.argmax()]
-        found = minimize(
-            depth,
-            start,
-            method="SLSQP",
-            constraints=inside,
-            options={"ftol": 1e-4, "maxiter": 100, "eps": 1e-5},
-        )
+        found = minimize(depth, start, method="SLSQP", constraints=inside, options=_SLSQP)
         # A ratio whose denominator passes through zero shows as a climb that does not end, ends
         # absurdly high, or jumps the pole and ends lower than it began.
-        reached, within = -found.fun * unit, rooms(found.x[None])[0] > -0.05
-        sound = found.success and within and heights.max() - 0.01 * unit <= reached < 1e3 * unit
+        reached, within = -found.fun * unit, rooms(found.x[None])[0] > -_OUTSIDE
+        sound = found.success and within and heights.max() - _LOWER * unit <= reached < _POLE * unit
         return float(max(reached, 0)) if sound else math.inf

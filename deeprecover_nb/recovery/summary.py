@@ -9,6 +9,7 @@ from .._checks import TooLargeError
 from .._display import counted
 from ..stability.minima import in_sentences
 from .intervals import Estimates
+from .noise import ROUNDING
 
 
 def conclusion(analysis: Estimates) -> str:
@@ -50,8 +51,10 @@ def details(analysis: Estimates) -> list[str]:
     data, family = analysis.data, analysis.family
     share = _percent(analysis.eta / data.size if data.size else 0)
     said = [f"The residual is {share} of the data.", *data.notes]
-    if data.too_short or analysis.too_large:
-        return [*said, analysis.proof.status()] if analysis.too_large else said
+    if analysis.too_large:
+        return [*said, analysis.proof.status()]
+    if data.too_short:
+        return said
     if analysis.rejected:
         return [
             *said,
@@ -70,7 +73,7 @@ def details(analysis: Estimates) -> list[str]:
         )
     elif family.has_choice:
         said.append("The intervals assume that the support found is the true one.")
-    if family.sparsity and analysis.eta > 1e-12 * data.size:
+    if family.sparsity and analysis.eta > ROUNDING * data.size:
         said.append("The best fit is not guaranteed: the search may have missed a support.")
     with suppress(TooLargeError):
         said.append(_search(analysis))

@@ -22,7 +22,7 @@ from ..networks.graph import Wiring
 
 _POWER_STEPS = 8
 _FURTHER_STARTS = [0, 1, 2] * 4  # their power steps; with none, the weights start at random
-_SWEEPS = 200
+_SWEEPS, _STALL = 200, 1e-9  # the most, and the least share that one must gain
 
 
 def fit(net: ConvNetwork, responses: Array, support: Mask, sparsity: int | None) -> Layers:
@@ -67,7 +67,7 @@ def _alternate(
         for weights, (rests, positions) in zip(reversed(h), reversed(steps), strict=True):
             below.insert(0, weights[positions] * below[0][rests])
         error, before = float(np.linalg.norm(readings - below[0])), error
-        if error >= before * (1 - 1e-9):
+        if error >= before * (1 - _STALL):
             break
     return tuple(h), error
 
@@ -98,12 +98,12 @@ def _ways_to_leaves(
 
 def _unit_at_each_node(layer: Wiring, weights: Array) -> Array:
     """Give the weights that leave each node length 1, and their sum a positive sign."""
-    for measure in (np.abs, np.square):  # the first round keeps the squares within range
-        sizes = _add_up(layer.source, measure(weights), layer.sources)
-        sizes = np.sqrt(sizes) if measure is np.square else sizes
-        weights = weights / np.where(sizes > 0, sizes, 1.0)[layer.source]
-    negative = _add_up(layer.source, weights, layer.sources) < 0
-    return np.where(negative[layer.source], -weights, weights)
+    source, nodes = layer.source, layer.sources
+    sums = _add_up(source, np.abs(weights), nodes)
+    weights = weights / np.where(sums > 0, sums, 1.0)[source]  # or faint squares would underflow
+    sizes = np.sqrt(_add_up(source, weights**2, nodes))
+    sizes[_add_up(source, weights, nodes) < 0] *= -1
+    return weights / np.where(sizes, sizes, 1.0)[source]
 
 
 def _add_up(groups: Integers, values: Array, size: int) -> Array:

@@ -25,7 +25,7 @@ from .region import Region
 from .summary import conclusion, details
 
 _KERNELS, _WEIGHTS, _SOLUTIONS, _GAINS = 12, 12, 3, 4  # the most that are shown
-_CELL = 38  # characters in a line of a printed table's cell
+_LINE, _CELL, _NAME = 88, 38, 40  # characters in a printed line, in a line of a cell, and in a name
 _SCALED = "Each kernel is scaled to a largest weight of 1"
 
 
@@ -128,7 +128,7 @@ def _paths(net: Network) -> list[tuple[str, list[int]]]:
     paths, names = net.paths(), net.kernel_names()
     shared = np.bincount(paths.ravel()) > 1
     own = [path for path in paths.tolist() if not shared[path].all()][:_GAINS]
-    return [(f"gain via {names[path[shared[path].argmin()]][:40]}", path) for path in own]
+    return [(f"gain via {names[path[shared[path].argmin()]][:_NAME]}", path) for path in own]
 
 
 def _kernel(net: Network, number: int, name: str, h: Layers) -> list[str]:
@@ -138,10 +138,10 @@ def _kernel(net: Network, number: int, name: str, h: Layers) -> list[str]:
     scaled = kernel[:_WEIGHTS] / (kernel[np.abs(kernel).argmax()] or 1)
     weights = _listed([f"{weight + 0:.3g}" for weight in scaled], len(kernel))
     if not isinstance(net, ConvNetwork):
-        return [name[:40], weights]
+        return [name[:_NAME], weights]
     taps = [net.in_user_units(tap) for tap in net.edges[number].taps[:_WEIGHTS]]
     delays = _listed([str(tap if len(tap) > 1 else tap[0]) for tap in taps], len(kernel))
-    return [name[:40], delays, weights]
+    return [name[:_NAME], delays, weights]
 
 
 def _table(net: Network, caption: str, last: str, rows: list[list[str]]) -> Table:
@@ -186,13 +186,13 @@ def _fold(cell: str) -> list[str]:
 
 def as_text(analysis: Estimates) -> str:
     """For a terminal."""
-    lines = textwrap.wrap(conclusion(analysis), 88)
+    lines = textwrap.wrap(conclusion(analysis), _LINE)
     for caption, rows in tables(analysis):
         folded = [line for row in rows for line in zip_longest(*map(_fold, row), fillvalue="")]
         widths = [max(map(len, column)) for column in zip(*folded, strict=True)]
-        lines += ["", *textwrap.wrap(caption, 88)]
+        lines += ["", *textwrap.wrap(caption, _LINE)]
         lines += ["  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in folded]
-    return str(Text("\n".join([*lines, "", *textwrap.wrap(" ".join(details(analysis)), 88)])))
+    return str(Text("\n".join([*lines, "", *textwrap.wrap(" ".join(details(analysis)), _LINE)])))
 
 
 def as_html(analysis: Estimates) -> str:
