@@ -9,7 +9,7 @@ import pytest
 import deeprecover_nb as dr
 
 from .oracle import noise, random_family, random_graph, random_weights
-from .test_pairs import HAAR, SPREAD, experiment, heartbeats, smooth, white
+from .test_pairs import HAAR, SPREAD, experiment, heartbeats, slow, smooth, white
 
 
 def true_angles(net, h, g):
@@ -34,9 +34,10 @@ def measured(rng, net, h, kind, level):
 
 
 @pytest.mark.parametrize("kind", ["x", "responses", white, smooth, heartbeats])
-def test_the_bars_cover_the_truth_for_any_estimate(kind):
+@pytest.mark.parametrize("trials", [15, slow(120)])
+def test_the_bars_cover_the_truth_for_any_estimate(kind, trials):
     rng, proven = np.random.default_rng(0), 0
-    for _ in range(120):
+    for _ in range(trials):
         net = random_graph(rng, n=23, most_taps=3)
         family = random_family(rng, net, 2, 0.85)
         h = random_weights(rng, net, family[0])
@@ -49,7 +50,7 @@ def test_the_bars_cover_the_truth_for_any_estimate(kind):
             bars = fit.angles(delta)
             assert (true_angles(net, h, fit.h) <= bars).all()
             proven += (bars < 0.5).sum()
-    assert proven > 100
+    assert proven > trials / 1.2
 
 
 @pytest.mark.parametrize("kind", ["x", white])
@@ -79,16 +80,19 @@ def test_the_extreme_case_attains_its_bar(measure, edge):
     assert fit.angles(delta)[edge] == pytest.approx(angle, rel=1e-9)
 
 
-def test_past_the_size_of_intervals_the_angles_are_the_bound_for_white_noise(monkeypatch):
+@pytest.mark.parametrize(("trials", "least", "most"), [(100, 90, 99), slow(400, 368, 392)])
+def test_past_the_size_of_intervals_the_angles_are_the_bound_for_white_noise(
+    monkeypatch, trials, least, most
+):
     """With the truth as the estimate, that bound is (allowed + actual hidden noise) / W."""
     monkeypatch.setattr("deeprecover_nb.stability.minima.MAX_ENTRIES", 1)
     rng, h = np.random.default_rng(3), [np.array([2.0, 1.0]), np.array([1.0, 3.0])]
     clean, enough = SPREAD.impulse_responses(h), 0
-    for _ in range(400):
+    for _ in range(trials):
         e = 0.05 * rng.normal(size=8)
         fit = dr.certify(SPREAD, h, responses=clean + e)
         enough += math.sin(fit.angles(confidence=0.95)[0]) * 50**0.5 >= 2 * np.linalg.norm(e[:4])
-    assert 368 <= enough <= 392
+    assert least <= enough <= most
     with pytest.raises(ValueError, match=r"Too large.*subtree"):
         fit.intervals(lambda g: g[0][1] / g[0][0])
 

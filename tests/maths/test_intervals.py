@@ -15,6 +15,8 @@ import deeprecover_nb as dr
 from benchmarks.coverage import judge
 from benchmarks.experiments import CONTIGUOUS, REAL, RIGHT, cascade, two_channels
 
+from .test_pairs import slow
+
 EVERYTHING = [(-math.inf, math.inf)]
 
 
@@ -32,10 +34,10 @@ def fitted(seed=0, **settings):
     [
         "Dilated, AR(0.9) noise and input",
         "Dilated, input and noise in bursts",
-        "Dilated, 50 × 32 samples of streams, noise 100%",
-        "Taps {0, 16}, {0, 32}, 10 × 256 samples, both AR(0.9)",
+        slow("Dilated, 50 × 32 samples of streams, noise 100%"),
+        slow("Taps {0, 16}, {0, 32}, 10 × 256 samples, both AR(0.9)"),
         "db2 tree from responses, AR(0.9) noise 2%",
-        "General network of rank 1, bias, uneven noise",
+        slow("General network of rank 1, bias, uneven noise"),
     ],
 )
 def test_intervals_cover_about_as_often_as_they_claim(name):

@@ -19,6 +19,10 @@ HAAR = dr.haar_tree(16, 3)
 SPREAD = dr.conv_chain(8, [[0, 1], [0, 2]])
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def white(rng, shape):
     return rng.normal(size=shape)
 
@@ -86,7 +90,7 @@ def test_the_sparse_and_the_dense_jacobian_agree_for_many_weights_at_once():
 
 
 @pytest.mark.parametrize("kind", [white, smooth, band_limited, heartbeats])
-@pytest.mark.parametrize("level", [1e-7, 1e-3, 0.05])
+@pytest.mark.parametrize("level", [slow(1e-7), 1e-3, 0.05])
 def test_the_fit_is_as_good_as_the_truth(kind, level):
     rng = np.random.default_rng(1)
     nets = [
@@ -100,6 +104,7 @@ def test_the_fit_is_as_good_as_the_truth(kind, level):
         assert_fitted(net, h, *experiment(rng, net, h, 12, level, kind))
 
 
+@pytest.mark.slow
 def test_a_tree_learns_to_rebuild_the_electrocardiogram_from_its_own_pieces():
     net, h = dr.wavelet_tree(64, 3)
     beats = ECG.reshape(-1, 64)
@@ -144,18 +149,21 @@ def test_every_kind_of_network_and_family():
             tried += 1
     digits = dr.conv_chain(100, [range(8), range(0, 64, 8)])
     sensing = dr.examples.compressed_sensing(rng.normal(size=(8, 12)))
-    crowded = dr.conv_chain(16, [range(5)] * 2)
-    for net, support in [
-        (digits, ((1, 5), (0, 3))),
-        (sensing, ((2, 7),)),
-        (crowded, ((0, 4), (0, 3))),
-    ]:
+    for net, support in [(digits, ((1, 5), (0, 3))), (sensing, ((2, 7),))]:
         h, family = random_weights(rng, net, support), dr.sparse_supports(net, 2)
         fit = assert_fitted(net, h, *experiment(rng, net, h, 3, 0.01), family)
-        assert fit.support == support or net is crowded
+        assert fit.support == support
     for net in (dr.wavelet_tree(16, 2, "db2")[0], dr.examples.butterfly(8), HAAR.as_structured()):
         h = random_weights(rng, net)
         assert_fitted(net, h, *experiment(rng, net, h, 10, 0.01))
+
+
+def test_a_sparse_fit_of_a_colliding_chain_is_the_truth_or_its_layers_swapped():
+    rng, net = np.random.default_rng(5), dr.conv_chain(16, [range(5)] * 2)
+    h = random_weights(rng, net, ((0, 4), (0, 3)))
+    fit = assert_fitted(net, h, *experiment(rng, net, h, 3, 0.01), dr.sparse_supports(net, 2))
+    assert sorted(fit.support) == [(0, 3), (0, 4)]
+    assert min(net.distance(fit.h, twin) for twin in (h, h[::-1])) < 0.02
 
 
 def design_matrix(net, u):

@@ -12,6 +12,8 @@ from scipy.signal import lfilter, max_len_seq
 import deeprecover_nb as dr
 from benchmarks.experiments import RED, WRONG, cascade, delayed, heartbeat, white
 
+from .test_pairs import slow
+
 TAPS, H = [[-1, 0, 1], [-3, 0, 3]], [[1, 2, -1], [2, -1, 1.5]]
 NET = dr.conv_chain(64, TAPS)
 DIGITS, WEIGHTS = [[0, 1, 2], [0, 3, 6], [0, 9, 18]], [[1, 2, -1], [2, -1, 1], [1, 1, 3]]
@@ -63,15 +65,16 @@ def test_the_proven_bounds_use_the_rows_that_were_kept_with_the_offset_projected
     assert fit.tensor_bound(delta) == pytest.approx((delta + fit.residual) / sigma)
 
 
-def test_circular_data_seldom_lose_a_sample():
+@pytest.mark.parametrize(("trials", "lost"), [(25, 1), slow(100, 2)])
+def test_circular_data_seldom_lose_a_sample(trials, lost):
     rng, whole = np.random.default_rng(3), 0
-    for level in [0.01, 1, 10] * 100:
+    for level in [0.01, 1, 10] * trials:
         u = rng.normal(size=(4, 64))
         y = padded(u, "wrap") + level * rng.normal(size=u.shape)
         whole += dr.certify(NET, H, inputs=u, outputs=y).residual == pytest.approx(
             np.linalg.norm(y - padded(u, "wrap"))
         )
-    assert whole >= 298
+    assert whole >= 3 * trials - lost
 
 
 def test_a_length_that_is_slow_to_transform_changes_nothing():
@@ -187,7 +190,7 @@ def test_certify_keeps_given_weights_that_its_own_search_misses(monkeypatch):
     assert dr.certify(net, h, family=dr.sparse_supports(net, 2), responses=noisy).fits
 
 
-@pytest.mark.parametrize(("taps", "tested"), [(3000, True), (4000, False)])
+@pytest.mark.parametrize(("taps", "tested"), [slow(3000, True), (4000, False)])
 def test_weights_that_are_too_many_to_fit_can_still_be_certified(taps, tested):
     rng, net = np.random.default_rng(13), dr.conv_chain(8192, [range(taps)] * 2)
     h = rng.normal(size=(2, taps))
@@ -209,6 +212,22 @@ def test_weights_that_are_too_many_to_fit_can_still_be_certified(taps, tested):
 def test_a_latency_is_named_exactly_though_the_last_weight_is_faint(delay, settings):
     late = cascade(np.random.default_rng(14), spoil=lambda u, y: delayed(y, delay), **settings)
     assert f"The output looks {delay:,} sample" in dr.recover(late.net, **late.data).reason
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rounding_does_not_choose_between_a_latency_and_a_reversal(seed):
+    """The mirror image of this response is that of another network, and fits as exactly."""
+    net, rng = dr.conv_chain(32, [[0, 1, 2], [0, 2], [0, 4]]), np.random.default_rng(seed)
+    responses = np.roll(net.impulse_responses([rng.normal(size=size) for size in net.sizes]), 5)
+    assert "5 samples late" in dr.recover(net, responses=responses).reason
+
+
+def test_a_short_recording_from_rest_loses_its_border():
+    """With few values a slot, the free fit hides the border's residual."""
+    rng = np.random.default_rng(16)
+    for _ in range(5):
+        net, truth, data, _ = cascade(rng, weights=None, level=0, shape=(24,))
+        assert dr.certify(net, truth, **data).relative_residual < 1e-12
 
 
 @pytest.mark.parametrize("kind", ["maximal length", "periodic", "white"])

@@ -8,8 +8,9 @@ from scipy.linalg import toeplitz
 import deeprecover_nb as dr
 
 from .oracle import noise, random_family, random_graph, random_weights
+from .test_pairs import slow
 
-LEVELS = [1e-6, 1e-3, 0.03, 0.1]
+LEVELS = [1e-6, slow(1e-3), slow(0.03), 0.1]
 
 
 def assert_recovered(rng, net, family, h, level, responses=False):
@@ -194,9 +195,10 @@ def test_a_matrix_with_no_spare_entry_is_not_tested():
     assert "order of the data's axes" in fit.reason
 
 
-def test_the_reason_is_content_only_with_a_guarantee():
+@pytest.mark.parametrize("trials", [8, slow(25)])
+def test_the_reason_is_content_only_with_a_guarantee(trials):
     rng, missed = np.random.default_rng(0), 0
-    for _ in range(25):
+    for _ in range(trials):
         net = dr.examples.compressed_sensing(rng.normal(size=(6, 20)))
         h = [rng.normal(size=20) * (rng.permutation(20) < 3)]
         fit = dr.recover(net, net.product(h), dr.sparse_supports(net, 3))
