@@ -110,8 +110,7 @@ class Analysis:
     @cached_property
     def lack(self) -> float:
         """The norm of the best fit's residual, less the part that noise explains."""
-        eta = self.data.eta(self.weights(self._start))
-        return math.sqrt(max(eta**2 - self.mismatch.noise**2, 0))
+        return math.sqrt(max(self.data.misfit(self.fit.weights) ** 2 - self.mismatch.noise**2, 0))
 
     def sways(self) -> dict[int, float]:
         """How far an error as large as the lack of fit could turn each kernel, to first order."""

@@ -12,11 +12,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.linalg import norm
 
 from .._checks import TooLargeError, within_limit
 from .._random import generator
-from .._scaling import ldexp
+from .._scaling import ldexp, norm, norms
 from .._types import Array, Integers, Layers, Mask
 from ..networks.base import Network
 from ..networks.columns import nonzero_columns
@@ -136,7 +135,7 @@ class Data:
     def noise(self, support: Mask) -> tuple[float, int]:
         """The noise in one value of the loss, judged by values beyond reach; and their number."""
         rest = self.target[~reach(self.model, support)]
-        return float(norm(rest)) / math.sqrt(rest.size) if rest.size else math.inf, rest.size
+        return norm(rest) / math.sqrt(rest.size) if rest.size else math.inf, rest.size
 
     def rank(self, loss: Loss) -> int:
         """How many values of the loss can hold noise."""
@@ -175,7 +174,7 @@ class Data:
         else:
             filled = np.logical_or.reduce([reach(self.net, mask) for mask in family.masks]).ravel()
             inside, rank = left * filled, int(filled.sum())
-        return Parts(self.scale * float(norm(inside)), self._residual(left - inside), rank)
+        return Parts(self.scale * norm(inside), self._residual(left - inside), rank)
 
     def _residual(self, difference: Array) -> float:
         return math.hypot(self.scale * norm(difference), self.outside)
@@ -197,14 +196,14 @@ def lifting_range(net: Network, supports: Mask) -> Array | None:
         parameters = indices + net.layout.starts[:-1]
         own = np.logical_or.reduce([mask[parameters].all(axis=1) for mask in supports])
         columns = units.toarray()[:, own]
-        basis, values, _ = np.linalg.svd(columns / norm(columns, axis=0), full_matrices=False)
+        basis, values, _ = np.linalg.svd(columns / norms(columns.T), full_matrices=False)
         return np.asarray(basis[:, values > NULL * values.max(initial=0)])
     return None
 
 
 def from_output(net: Network, output: Array) -> Data:
     """Take impulse responses, or the X of a general network, as they are."""
-    loudness = float(norm(output))
+    loudness = float(np.linalg.norm(output))
     return Data(original=net, net=net, target=output, count=output.size, loudness=loudness)
 
 
@@ -229,7 +228,7 @@ def from_circulants(net: ConvNetwork, family: Family, x: Array) -> Data:
         target=responses,
         count=left.size,
         scale=math.sqrt(len(rows)),
-        outside=float(norm(left)),
+        outside=float(np.linalg.norm(left)),
         notes=notes,
         too_short=bool(belied and not kept.any()),
     )

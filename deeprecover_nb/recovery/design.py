@@ -23,6 +23,7 @@ from ..networks.shifts import Shifts
 Window = tuple[slice, ...]
 
 _BLOCK = 2**20  # numbers handled at a time
+_SILENT = 1e-30  # of the loudest input's energy, which even a silent one is taken to have
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class Design:
     def energies(self, columns: Integers) -> Array:
         """The squared norms of the columns before any windowing, which set the size of rounding."""
         energies = np.einsum("pli,pli->l", self.inputs, self.inputs)[self.parse(columns)[1]]
-        return np.asarray(energies.clip(1e-30 * energies.max(initial=1)))
+        return np.asarray(energies.clip(_SILENT * energies.max(initial=1)))
 
     def gram(self, columns: Integers) -> Array:
         """The upper triangle of BᵀB. Within a channel the columns must be in order."""

@@ -140,14 +140,15 @@ class _Response:
         stay, stray = _Move(False, 0), self.values**2 * ~np.isin(self.places, self.slots)
         lack, uncovered = self._lack(stay), self._uncovered()
         # A faint first or last weight hides the exact shift from all but the network itself.
-        lacks = {move: self._lack(move) for move in list(uncovered)[:_TRIED]}
+        lacks = {move: self._lack(move) for move in list(uncovered)[:_TRIED] if move != stay}
         if (least := min(lacks.values(), default=lack)) < _EXPLAINED * lack:
             most = _TIED * least + _CLEAR * self.sigma**2 + ROUNDING * lack
             tied = [move for move in lacks if lacks[move] <= most]
             return self._worded(min(tied, key=self._rank), "")
         if not stray.any() or self._lack(stay, freely=True) < _EXPLAINED * lack:
             return _WITHIN
-        if covering := [move for move in lacks if uncovered[move] <= _EXPLAINED * stray.sum() / 2]:
+        most = _EXPLAINED / 2 * uncovered.get(stay, stray.sum())
+        if covering := [move for move in lacks if uncovered[move] < most]:
             return self._worded(min(covering, key=lambda move: self._rank(move)[0]), "about ")
         i, leaves = int(stray.argmax()), self.net.leaves
         route, shift = np.divmod(self.places[i], self.shifts.size)
@@ -174,13 +175,15 @@ class _Response:
         if not len(self.places):
             return {}
         shifts, order = self.shifts, np.argsort(-np.abs(self.values))[:_MOST]
-        places, squares, left = self.places[order], self.values[order] ** 2, {}
-        route, peak = divmod(int(places[0]), shifts.size)
-        homes = self.slots[self.slots // shifts.size == route] % shifts.size
-        for mirrored, back in ((False, shifts.negate(homes)), (True, homes)):
-            moves = [_Move(mirrored, shift) for shift in shifts.add(back, peak).tolist()]
-            for move in sorted(moves, key=self._rank)[: _MOST // 4]:
-                left[move] = float(squares @ ~np.isin(places, self._moved(move)))
+        (routes, at), left = np.divmod(self.places[order], shifts.size), dict[_Move, float]()
+        homes = self.slots[self.slots // shifts.size == routes[0]] % shifts.size
+        for mirrored in False, True:
+            delays = shifts.add(homes if mirrored else shifts.negate(homes), at[0])
+            delays = delays[np.abs(shifts.signed(delays)).sum(axis=1).argsort()[: _MOST // 4]]
+            back = shifts.add(at, shifts.negate(delays)[:, None])
+            sources = routes * shifts.size + (shifts.negate(back) if mirrored else back)
+            missed = np.where(np.isin(sources, self.slots), 0, self.values[order] ** 2).sum(axis=1)
+            left |= {_Move(mirrored, d): m for d, m in zip(delays.tolist(), missed, strict=True)}
         return dict(sorted(left.items(), key=lambda item: (item[1], self._rank(item[0]))))
 
     def _lack(self, move: _Move, freely: bool = False) -> float:

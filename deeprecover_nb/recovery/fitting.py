@@ -14,11 +14,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.linalg import norm
 
 from .._checks import TooLargeError
 from .._display import track
-from .._scaling import ldexp
+from .._scaling import ldexp, norm
 from .._types import Array, Mask
 from ..networks.base import refuse_large_jacobian
 from ..networks.convolutional import ConvNetwork
@@ -98,7 +97,7 @@ def _from_sweeps(
     narrow = replace(loss, support=start != 0) if sparsity else loss
     weights = narrow.spread(narrow.polish(start[narrow.support])[0])
     found = ldexp(*net.output(net.layout.by_layer(weights)))
-    return weights[loss.support], bool(norm(found - responses) <= _NEAR * norm(responses))
+    return weights[loss.support], norm(found - responses) <= _NEAR * norm(responses)
 
 
 def _from_factors(net: ConvNetwork, loss: Loss, responses: Array) -> tuple[Array | None, bool]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from .._checks import within_limit
 from .._display import counted
+from .._scaling import norm
 from .._types import Array, Integers, Layers, Mask
 from ..networks.base import Network
 from ..networks.convolutional import ConvNetwork
@@ -130,13 +131,13 @@ class Recordings(Data):
         )
 
     def eta(self, h: Layers) -> float:
-        return float(np.linalg.norm(self.design.left(self.columns, self._values(h))))
+        return norm(self.design.left(self.columns, self._values(h)))
 
     def parts(self, h: Layers, family: Family) -> Parts:
         if not self._least:  # the range is not known, so take the whole space
             return Parts(self.eta(h), 0.0, self.count)
         solved, _ = self.solved(values := self._values(h))
-        inside = float(np.linalg.norm(self.factor @ (values - solved.target)))
+        inside = norm(self.factor @ (values - solved.target))
         return Parts(inside, solved.outside, len(values), 2 * self.rounding / self._least)
 
     def _values(self, h: Layers) -> Array:

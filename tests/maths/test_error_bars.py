@@ -127,6 +127,15 @@ def test_certify_agrees_with_recover_and_proves_without_fitting(kind, monkeypatc
     assert "more training" in dr.certify(HAAR, random_weights(rng, HAAR), **data).reason
 
 
+@pytest.mark.parametrize(
+    "data", [{"responses": np.zeros(8)}, {"inputs": np.eye(8)[0], "outputs": np.zeros(8)}]
+)
+def test_a_tiny_residual_does_not_underflow(data):
+    fit = dr.certify(SPREAD, [[3e-100, 4e-100], [1e-100, 0]], **data)
+    assert fit.residual / 5e-200 == pytest.approx(1)
+    assert fit.tensor_bound(0) >= 5e-200
+
+
 FIT = dr.recover(SPREAD, responses=[2, 1, 6, 3, 0.3, 0, 0.4, 0])
 
 

@@ -93,8 +93,9 @@ def test_ninety_twins_are_all_found():
     assert (len(fit.solutions), fit.verdicts) == (90, ("one of 15",) * 3)
 
 
-def test_with_too_many_twins_to_list_only_what_they_share_is_given():
-    fit, truth, _ = fitted(taps=[range(13)] * 2, weights=None, level=1e-3)
+@pytest.mark.parametrize("level", [1e-7, slow(1e-3)])
+def test_with_too_many_twins_to_list_only_what_they_share_is_given(level):
+    fit, truth, _ = fitted(taps=[range(13)] * 2, weights=None, level=level)
     assert "did not settle" in fit.reason.split(". ")[0]
     assert fit.verdicts[0].startswith("one of at least")
     assert fit.intervals(echo) == EVERYTHING

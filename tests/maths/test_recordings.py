@@ -222,6 +222,14 @@ def test_rounding_does_not_choose_between_a_latency_and_a_reversal(seed):
     assert "5 samples late" in dr.recover(net, responses=responses).reason
 
 
+def test_a_latency_and_a_faint_echo_are_named_in_a_long_response():
+    rng, net = np.random.default_rng(17), dr.conv_chain(2**13, [[0, 2**k] for k in range(12)])
+    response = net.impulse_responses(rng.uniform(0.9, 1.1, (12, 2)))
+    assert "3 samples late" in dr.recover(net, responses=np.roll(response, 3)).reason
+    echo = 0.1 * np.eye(1, 2**13, 5000)
+    assert "echo at delay -3192" in dr.recover(net, responses=response + echo).reason
+
+
 def test_a_short_recording_from_rest_loses_its_border():
     """With few values a slot, the free fit hides the border's residual."""
     rng = np.random.default_rng(16)

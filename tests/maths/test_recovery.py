@@ -138,11 +138,12 @@ def test_a_tree_whose_columns_are_shifted_looks_early():
         assert "looks 1 sample early" in dr.recover(net, x).reason
 
 
-def test_noise_alone_is_not_blamed_on_a_mishap():
+@pytest.mark.parametrize(("trials", "blamed"), [(25, 2), slow(100, 6)])
+def test_noise_alone_is_not_blamed_on_a_mishap(trials, blamed):
     rng = np.random.default_rng(7)
-    nets = [dr.haar_tree(8, 2), dr.conv_chain(4, [[0, 1], [0, 2]])] * 100
+    nets = [dr.haar_tree(8, 2), dr.conv_chain(4, [[0, 1], [0, 2]])] * trials
     fits = [assert_recovered(rng, net, None, random_weights(rng, net), 0.1).fits for net in nets]
-    assert sum(fits) >= 194
+    assert sum(fits) >= 2 * trials - blamed
 
 
 def test_a_bar_appears_only_when_asked_for(capsys):
