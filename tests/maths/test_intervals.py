@@ -15,6 +15,8 @@ import deeprecover_nb as dr
 from benchmarks.coverage import judge
 from benchmarks.experiments import CONTIGUOUS, REAL, RIGHT, cascade, two_channels
 
+from .test_pairs import slow
+
 EVERYTHING = [(-math.inf, math.inf)]
 
 
@@ -32,10 +34,10 @@ def fitted(seed=0, **settings):
     [
         "Dilated, AR(0.9) noise and input",
         "Dilated, input and noise in bursts",
-        "Dilated, 50 × 32 samples of streams, noise 100%",
-        "Taps {0, 16}, {0, 32}, 10 × 256 samples, both AR(0.9)",
+        slow("Dilated, 50 × 32 samples of streams, noise 100%"),
+        slow("Taps {0, 16}, {0, 32}, 10 × 256 samples, both AR(0.9)"),
         "db2 tree from responses, AR(0.9) noise 2%",
-        "General network of rank 1, bias, uneven noise",
+        slow("General network of rank 1, bias, uneven noise"),
     ],
 )
 def test_intervals_cover_about_as_often_as_they_claim(name):
@@ -91,8 +93,9 @@ def test_ninety_twins_are_all_found():
     assert (len(fit.solutions), fit.verdicts) == (90, ("one of 15",) * 3)
 
 
-def test_with_too_many_twins_to_list_only_what_they_share_is_given():
-    fit, truth, _ = fitted(taps=[range(13)] * 2, weights=None, level=1e-3)
+@pytest.mark.parametrize("level", [1e-7, slow(1e-3)])
+def test_with_too_many_twins_to_list_only_what_they_share_is_given(level):
+    fit, truth, _ = fitted(taps=[range(13)] * 2, weights=None, level=level)
     assert "did not settle" in fit.reason.split(". ")[0]
     assert fit.verdicts[0].startswith("one of at least")
     assert fit.intervals(echo) == EVERYTHING
