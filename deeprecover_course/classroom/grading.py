@@ -15,7 +15,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from deeprecover_nb._display import counted
+from deeprecover_nb._messages import counted
 
 from ..kit.checker import Exercise
 from .handins import (

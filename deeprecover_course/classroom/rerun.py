@@ -20,7 +20,7 @@ from jupyter_client.blocking.client import BlockingKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from deeprecover_nb._display import QUIET_VARIABLE
+from deeprecover_nb._messages import QUIET_VARIABLE
 
 from .. import LESSONS
 from ..kit.checker import ExerciseSet, Feedback

@@ -14,7 +14,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from deeprecover_nb._display import image_html
+from deeprecover_nb._messages import image_html
 
 from .cells import Notebook, parse, version
 from .copies import back_up, original_of, read, to_bytes

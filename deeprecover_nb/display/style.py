@@ -25,7 +25,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .._display import image_html
+from .._messages import image_html
 
 BLUE = "#0072B2"  # the first network, the truth, what holds
 ORANGE = "#E69F00"  # the second network, the estimate

@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from .._checks import as_layers, integer, ordered, position, real_array, within_limit
-from .._display import card
+from .._messages import card
 from .._types import Array, Layers, Parameters
 from ..networks.base import Network, as_network
 from ..networks.convolutional import ConvNetwork

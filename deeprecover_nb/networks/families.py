@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._checks import MAX_ENTRIES, MAX_SUPPORTS, integer, listed, ordered, position, within_limit
-from .._display import counted
+from .._messages import counted
 from .._types import Array, Integers, Layers, Mask
 from .base import Layout, Network, as_network
 

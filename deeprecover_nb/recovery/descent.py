@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._display import track
+from .._messages import track
 from .._random import generator
 from .._types import Array, Mask
 from ..networks.families import strongest

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._display import counted
+from .._messages import counted
 from .._random import generator
 from .._types import Array, Integers, Mask
 from ..networks.convolutional import ConvNetwork

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import as_layers, norm_order, real_array
-from .._display import Text
+from .._messages import Text
 from .._scaling import FloatRangeError, join, ldexp
 from .._types import Array, Layers, Mask, Parameters
 from ..networks.base import Network

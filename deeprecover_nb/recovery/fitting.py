@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import TooLargeError
-from .._display import track
+from .._messages import track
 from .._scaling import ldexp, norm
 from .._types import Array, Mask
 from ..networks.base import refuse_large_jacobian

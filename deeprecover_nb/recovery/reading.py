@@ -8,7 +8,7 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from .._checks import real_array
-from .._display import counted
+from .._messages import counted
 from .._scaling import split_in_place
 from .._types import Array
 from ..networks.base import Network

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from .._checks import within_limit
-from .._display import counted
+from .._messages import counted
 from .._scaling import norm
 from .._types import Array, Integers, Layers, Mask
 from ..networks.base import Network

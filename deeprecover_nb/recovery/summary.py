@@ -6,7 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from .._checks import TooLargeError
-from .._display import counted
+from .._messages import counted
 from ..stability.minima import in_sentences
 from .intervals import Estimates
 from .noise import ROUNDING

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import TooLargeError
-from .._display import Text, card, counted
+from .._messages import Text, card, counted
 from .._scaling import ldexp, norm
 from .._types import Layers
 from ..networks.base import Forward, Network

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from .._checks import TooLargeError, as_layers
-from .._display import Text
+from .._messages import Text
 from .._scaling import FloatRangeError
 from .._types import Parameters
 from ..networks.base import Network

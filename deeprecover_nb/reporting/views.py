@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._display import counted, image_html, in_words
+from .._messages import counted, image_html, in_words
 from .._types import Layers
 from ..networks.convolutional import ConvNetwork
 from ..networks.shifts import size_text

@@ -15,7 +15,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from .._checks import as_layers, as_pair, non_negative, norm_order
-from .._display import Explained, card
+from .._messages import Explained, card
 from .._scaling import from_log2, ldexp, log2, norm
 from .._types import Array, Layers, Parameters
 from ..networks.base import Network, as_network

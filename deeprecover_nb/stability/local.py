@@ -15,7 +15,7 @@ from typing import Literal, NoReturn
 import numpy as np
 
 from .._checks import TooLargeError, within_limit
-from .._display import Explained, card
+from .._messages import Explained, card
 from .._random import generator
 from .._scaling import ldexp, norm
 from .._types import Array, Layers, Mask

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import within_limit
-from .._display import in_words
+from .._messages import in_words
 from .._random import generator
 from .._types import Array, Integers
 from ..networks.base import Network

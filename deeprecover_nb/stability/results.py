@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal, NoReturn, TypeAlias
 
-from .._display import Explained, card
+from .._messages import Explained, card
 from .._types import Layers
 from ..networks.convolutional import ConvNetwork
 from ..networks.families import SparseSupports, Support

@@ -30,7 +30,9 @@ def test_released_names_exist():
 
 @pytest.mark.parametrize("name", [name for name in SIGNATURES if SIGNATURES[name]])
 def test_every_released_call_still_binds(name):
-    old = {k: v for k, v in parameters(SIGNATURES[name]).items() if k not in WITHDRAWN.get(name, ())}
+    old = {
+        k: v for k, v in parameters(SIGNATURES[name]).items() if k not in WITHDRAWN.get(name, ())
+    }
     new = dict(inspect.signature(pkgutil.resolve_name(name)).parameters)
     new.pop("self", None)
     for place, (key, before) in enumerate(old.items()):

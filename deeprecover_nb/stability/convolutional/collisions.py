@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..._checks import MAX_ENTRIES, MAX_STEPS, within_limit
-from ..._display import track
+from ..._messages import track
 from ..._types import Integers, Mask
 from ...networks import walk
 from ...networks.convolutional import ConvNetwork

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._checks import MAX_STEPS, TooLargeError, within_limit
-from ..._display import track
+from ..._messages import track
 from ..._types import Array, Integers, Mask
 from ...networks import walk
 from ...networks.convolutional import ConvNetwork

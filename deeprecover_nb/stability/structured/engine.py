@@ -12,7 +12,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from ..._checks import TooLargeError
-from ..._display import track
+from ..._messages import track
 from ..._random import generator
 from ..._scaling import ldexp, norms, split
 from ..._types import Array, Layers, Mask

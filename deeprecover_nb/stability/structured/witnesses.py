@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..._display import track
 from ..._least_squares import restarts
+from ..._messages import track
 from ..._random import generator
 from ..._scaling import ldexp, norm
 from ..._types import Array, Integers, Layers, Mask

@@ -12,7 +12,7 @@ from typing import Literal, NoReturn
 import numpy as np
 
 from ..._checks import TooLargeError, as_layers, count_text
-from ..._display import Explained, card
+from ..._messages import Explained, card
 from ..._types import Layers, Parameters
 from ...networks.base import Network
 from ...networks.convolutional import ConvNetwork

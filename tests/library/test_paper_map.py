@@ -6,7 +6,7 @@ from pathlib import Path
 
 import deeprecover_nb as dr
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 def test_every_row_names_real_functions_and_a_real_test():
@@ -17,4 +17,6 @@ def test_every_row_names_real_functions_and_a_real_test():
         for name in re.findall("`(.+?)`", functions):
             assert callable(reduce(getattr, name.replace("net.", "ConvNetwork.").split("."), dr))
         file, function = test.strip("` ").split("::")
-        assert f"def {function}(" in (ROOT / "tests/maths" / file).read_text(encoding="utf-8")
+        assert f"def {function}(" in (ROOT / "tests/library/maths" / file).read_text(
+            encoding="utf-8"
+        )

@@ -8,7 +8,7 @@ import pytest
 import deeprecover_nb as dr
 from deeprecover_nb.display.r import draw
 from deeprecover_nb.widgets import Playground
-from tests.maths.oracle import sweep
+from tests.library.maths.oracle import sweep
 
 
 def repairs(net, family=None, h=None):

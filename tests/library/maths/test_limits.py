@@ -14,7 +14,7 @@ from .oversized import REQUESTS
 
 def run(*arguments):
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # each thread reserves memory
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     done = subprocess.run(
         [sys.executable, *arguments], cwd=root, env=environment, capture_output=True, text=True
     )
@@ -25,7 +25,7 @@ def run(*arguments):
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is enforced only on Linux")
 @pytest.mark.parametrize("options", sweep([[], ["--fit"]]))
 def test_oversized_requests_are_refused_within_two_gigabytes(options):
-    assert len(run("-m", "tests.maths.oversized", *options).splitlines()) == len(REQUESTS)
+    assert len(run("-m", "tests.library.maths.oversized", *options).splitlines()) == len(REQUESTS)
 
 
 def digits(base):

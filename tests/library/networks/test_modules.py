@@ -136,10 +136,10 @@ def test_a_single_layer_needs_no_list():
 
 def test_stand_ins_do_not_import_pytorch():
     code = (
-        "import sys, deeprecover_nb as dr; from tests.networks.test_modules import ONE; "
+        "import sys, deeprecover_nb as dr; from tests.library.networks.test_modules import ONE; "
         "dr.from_torch(8, [ONE]); sys.exit('torch' in sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], check=True)
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[3], check=True)
 
 
 def test_arrays_give_the_same_network():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import deeprecover_nb as dr
-from tests.maths.oracle import sweep
+from tests.library.maths.oracle import sweep
 
 from .test_torch import _seeded, nn, pytestmark, torch  # noqa: F401
 

@@ -7,7 +7,7 @@ import deeprecover_nb as dr
 
 
 def block(language, name="own-network.md"):
-    page = (Path(__file__).parents[2] / "docs" / name).read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs" / name).read_text("utf-8")
     return re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 
