@@ -105,7 +105,7 @@ def _read_npz(file: IO[bytes], name: str | None) -> Any:
     return load_npz(file)
 
 
-def _read_mat(file: IO[bytes], name: str | None) -> Any:
+def _read_mat(file: Any, name: str | None) -> Any:
     from scipy.io.matlab import loadmat
 
     listed = [item for item in _list_mat(file) if not item[0].startswith("__")]
@@ -135,7 +135,8 @@ def _list_mat(file: Any) -> list[Any]:
         size = file.seek(0, io.SEEK_END)
         within_limit(size, "bytes", "Save the matrix on its own.", MAX_TABLE_BYTES)
     listed: list[Any] = []
-    for key, part in varmats_from_mat(file):
+    parts: list[tuple[str, Any]] = varmats_from_mat(file)
+    for key, part in parts:
         try:
             listed += whosmat(part)
         except TypeError:  # a string, table or other object has no shape

@@ -5,6 +5,7 @@ pandas and R write them. Anything between is a `Doubt`.
 """
 
 import re
+from dataclasses import dataclass
 from itertools import takewhile
 from statistics import mode
 from typing import NamedTuple
@@ -20,7 +21,8 @@ _PROSE = re.compile(r"[A-Z][a-z]*,? |.*[:'(=]")
 _HEADER, _NO_HEADER = {"header": True}, {"header": False}
 
 
-class Options(NamedTuple):
+@dataclass(frozen=True)
+class Options:
     """The options of `load_matrix` for text."""
 
     delimiter: str | None = None

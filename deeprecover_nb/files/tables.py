@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ def read_table(text: str, options: Options) -> Array:
     if ways := list(_ways(text, options, fault, {})):
         raise ValueError(f"{fault} To read the file as it is, give {', or '.join(ways)}.")
     if isinstance(fault, Doubt):  # settling it leads to another fault, so name that one
-        _read(text, options._replace(**fault.readings[-1]))
+        _read(text, replace(options, **fault.readings[-1]))
     raise fault
 
 
@@ -43,7 +44,7 @@ def _ways(text: str, options: Options, fault: Fault, given: dict[str, Any]) -> I
     """Try each reading, and follow it through any further doubts."""
     for tried in (given | more for more in fault.readings if not more.keys() & given.keys()):
         try:
-            rows, columns = _read(text, options._replace(**tried)).shape
+            rows, columns = _read(text, replace(options, **tried)).shape
         except Fault as further:
             if isinstance(fault, Doubt) or isinstance(further, Doubt):
                 yield from _ways(text, options, further, tried)
@@ -77,7 +78,7 @@ def _read(text: str, options: Options) -> Array:
     if "# name:" in sample and text.count("# name:") > 1:
         raise ValueError("It holds several variables. In Octave, save -v7.")
     if stated := re.fullmatch(r'"?sep=(.)"?', lines[0]):  # Excel's hint
-        hinted = options._replace(delimiter=options.delimiter or stated[1], skip_rows=start)
+        hinted = replace(options, delimiter=options.delimiter or stated[1], skip_rows=start)
         return _read(text, hinted)
     delimiter = options.delimiter or cells.find_delimiter(lines, options.decimal)
     rows = [split(i, line, delimiter) for i, line in enumerate(lines, start)]
@@ -156,7 +157,7 @@ def _read_row(row: Row, layout: Layout, read: Callable[[str], float]) -> list[fl
     first, width = layout.columns.start, layout.columns.stop
     if len(row.cells) < width or row.width > width or any(row.cells[: layout.margin]):
         shown = f"{row.text.strip()[:60]!r} does not have the {width} cells of the other rows."
-        readings = [{"decimal": ","}] if width == 2 else []
+        readings: list[dict[str, Any]] = [{"decimal": ","}] if width == 2 else []
         raise Fault(f"Line {row.line} is ragged: {shown}", *readings, *_heading_to(row, layout))
     numbers = [read(cell) for cell in row.cells[first:width]]
     if all(map(math.isfinite, numbers)):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.harness.reader import use_a_control
 from tools.lessons import find_lessons
 
-ALWAYS = ("06", "07")  # between them, a scene, a picture and the playground
+ALWAYS = ("02", "07")  # scenes and the playground; test_second_day.py has pictures
 
 
 @pytest.mark.parametrize(

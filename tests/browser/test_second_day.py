@@ -16,7 +16,7 @@ from tools.kernel import WIDGET_VIEW
 from tools.lab import lab_options, quiet_settings, run_all, wait_until_idle
 from tools.lessons import NOTEBOOKS
 
-LESSON = "03_distance_between_networks.ipynb"
+LESSON = "01_segre_embedding.ipynb"
 PANEL = "jupyterapp.shell.currentWidget"
 
 
@@ -49,11 +49,11 @@ def test_work_survives_the_night(browser, tmp_path):
     with a_day(browser, ["jupyterlab"], tmp_path) as page:
         expect(page.locator(".dr-still")).to_have_count(2)
         run_all(page)
-        score = page.locator(".jp-OutputArea", has_text="3.1 Balance three layers:")
+        score = page.locator(".jp-OutputArea", has_text="1.4 Count")
         expect(score).to_contain_text("0 of 4 passed")
-        answer(page, "balanced", "balanced = h = [[2, 1], [-2, 1], [0.5, 2]]")
+        answer(page, "disguise", "disguise = h = [[-2, -1], [-2, -6], [0.5, -1]]")
         expect(score).to_contain_text("1 of 4 passed")
-        answer(page, "cheapest", "cheapest = not_written_yet")
+        answer(page, "impostor", "impostor = not_written_yet")
         expect(page.locator(".jp-OutputArea", has_text="NameError")).to_be_visible()
         save(page)
         expect(page.locator(".dr-widget")).to_have_count(2)  # saving leaves them live
@@ -71,7 +71,7 @@ def test_work_survives_the_night(browser, tmp_path):
 
         page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells'); }")
         expect(page.locator(".dr-widget")).to_have_count(2)  # the second is past the NameError
-        score = page.locator(".jp-OutputArea", has_text="3.1 Balance three layers:")
+        score = page.locator(".jp-OutputArea", has_text="1.4 Count")
         expect(score).to_contain_text("1 of 4 passed")
         expect(page.locator(".jp-OutputArea", has_text="Traceback")).to_have_count(1)
         save(page)
@@ -83,11 +83,11 @@ def test_a_tab_that_stayed_open_through_an_update_loses_nothing(browser, tmp_pat
     unpack("85c4d54", tmp_path)
     with a_day(browser, ["jupyterlab"], tmp_path) as page:
         main(["update", str(tmp_path)])
-        answer(page, "balanced", "balanced = 'typed after the update'")
+        answer(page, "disguise", "disguise = 'typed after the update'")
         page.evaluate(f"() => {{ {PANEL}.context.save().then(() => window.saved = true); }}")
         page.get_by_role("button", name="Overwrite").click()
         page.wait_for_function("window.saved")
-        answer(page, "cheapest", "cheapest = 'and later'")
+        answer(page, "impostor", "impostor = 'and later'")
         save(page)  # which asks nothing more
     (added, later) = [t for t in texts(tmp_path / LESSON) if t not in texts(NOTEBOOKS / LESSON)]
     assert "typed after the update" in added

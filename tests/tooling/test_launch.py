@@ -46,7 +46,7 @@ FILES = {
     "requirements.txt": "--no-index\n-e .\n",
     "constraints.txt": "",
     "backend.py": BACKEND,
-    "deeprecover_nb.py": PROGRAM.format(0),
+    "deeprecover_course.py": PROGRAM.format(0),
     "tools/__init__.py": "",
     "tools/book.py": PROGRAM.format(0),
     "tools/check.py": PROGRAM.format(3),
@@ -109,6 +109,7 @@ def test_installs_once_and_passes_options_on(project):
     assert installs(project) == before + 1
 
 
+@pytest.mark.slow
 def test_an_interrupted_installation_is_repaired(project):
     (project / "hang").touch()
     with psutil.Popen([sys.executable, project / "launch.py"]) as launcher:

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.xdist_group("planted")
 PLANTED = """
 import ipywidgets
 from deeprecover_nb.display.style import Picture
-from deeprecover_nb.widgets import base
+from deeprecover_nb.display import widget as base
 
 class Planted(base.LessonWidget):
     def __init__(self, fault):

@@ -71,7 +71,10 @@ def files_in(folder):
 
 @pytest.mark.parametrize(
     "command",
-    ["hatchling build -t wheel", "hatchling build -t sdist", "tools.book", "tools.slides 1"],
+    [
+        *("hatchling build -t wheel", "hatchling build -t sdist"),
+        *(pytest.param(each, marks=pytest.mark.slow) for each in ("tools.book", "tools.slides 1")),
+    ],
 )
 def test_an_answered_lesson_stops_it(clone, command):
     edit(clone / "notebooks" / A, "x = ...", "x = 1")

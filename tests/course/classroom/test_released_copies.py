@@ -20,6 +20,11 @@ from tools.lessons import NOTEBOOKS, find_lessons
 HAAR = "05_haar_trees.ipynb"
 OLD_IMPORT = "from deeprecover_nb.exercises.lesson05 import exercises"
 
+# A test that starts a kernel takes the older release only with --all.
+in_a_kernel = pytest.mark.parametrize(
+    "solutions", [pytest.param(RELEASES[0], marks=pytest.mark.slow), RELEASES[1]], indirect=True
+)
+
 
 @pytest.fixture(params=RELEASES)
 def solutions(request, tmp_path):
@@ -81,6 +86,7 @@ def test_a_start_puts_every_answer_under_todays_question(mine, solutions):
     assert files(mine) == after
 
 
+@in_a_kernel
 def test_own_lines_helpers_and_duplicates_still_run(mine):
     edit(mine / HAAR, "import pywt", "import pywt\nimport matplotlib.pyplot as plt\nSEED = 7")
     edit(mine / HAAR, "def delay(t):", "def twice(t):\n    return 2 * t\n\n\ndef delay(t):")
@@ -94,6 +100,7 @@ def test_own_lines_helpers_and_duplicates_still_run(mine):
 
 
 @pytest.mark.parametrize("everything", [False, pytest.param(True, marks=pytest.mark.slow)])
+@in_a_kernel
 def test_grade_runs_an_old_copy_and_leaves_it_alone(mine, solutions, everything, capfd):
     lessons = [int(name[:2]) for name in solutions] if everything else [7]
     before = files(mine)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import deeprecover_nb as dr
+from deeprecover_course.l11_sparsity import draw
 from deeprecover_course.l11_sparsity.draw import IMPOSTOR, RECOVERED, STUCK, PhaseDiagram, trials
-from deeprecover_nb.widgets import sparsity
 from tools.lessons import find_lessons
 
 
@@ -35,7 +35,7 @@ def test_the_walkthrough():
 
 
 def test_impostors_lie_left_of_the_line():
-    for m, s in itertools.product(sparsity.MEASUREMENTS, sparsity.SPARSITIES):
+    for m, s in itertools.product(draw.MEASUREMENTS, draw.SPARSITIES):
         assert m < 4 * s - 2 or IMPOSTOR not in trials(m, s).outcomes
 
 

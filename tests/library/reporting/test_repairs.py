@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import deeprecover_nb as dr
-from deeprecover_nb.display.r import draw
+from deeprecover_nb.display import report as draw
 from deeprecover_nb.widgets import Playground
 from tests.library.maths.oracle import sweep
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import deeprecover_nb as dr
-from deeprecover_nb.display.r import draw
+from deeprecover_nb.display import report as draw
 
 CROWDED = dr.conv_chain(4, [[0, 1], [0, 1]])
 
