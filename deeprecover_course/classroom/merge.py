@@ -13,6 +13,7 @@ from .imports import with_modern_imports
 from .rescue import rescued
 
 _HEADING = re.compile(r"Exercise \d+\.\d+:")
+_ALIKE = 0.5  # a text that keeps this share of its words is taken for a rewording
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,10 @@ def _rank(cell: Cell) -> tuple[bool, bool]:
 
 
 def _likeness(first: str, second: str) -> float:
-    return SequenceMatcher(None, first.split(), second.split(), autojunk=False).ratio()
+    """The share of their words that two texts have in common, or 0 if they are not alike."""
+    words = SequenceMatcher(None, first.split(), second.split(), autojunk=False)
+    share = words.ratio() if words.quick_ratio() >= _ALIKE else 0  # quick_ratio ≥ ratio
+    return share if share >= _ALIKE else 0
 
 
 def _note(words: str, **metadata: str) -> Cell:
@@ -124,7 +128,7 @@ def _counterparts(old: Notebook, new: Notebook) -> dict[int, int]:
 def _nearest(cell: Cell, new: Notebook) -> int | None:
     """The place of the new cell that looks like a rewording of this one."""
     scores = [_likeness(text(cell), text(other)) for other in new["cells"]]
-    return scores.index(max(scores)) if max(scores) >= 0.5 else None
+    return scores.index(max(scores)) if any(scores) else None
 
 
 def merge(old: Notebook, new: Notebook) -> Notebook:
@@ -208,7 +212,7 @@ def _same_exercise(first: Answer, second: Answer) -> bool:
     """Two lessons may use one name for different exercises, so the name is not enough."""
     titles = [re.findall(r"Exercise [\d.]+: ([^(\n]*[^(\s])", a.question) for a in (first, second)]
     same_title = bool(titles[0]) and titles[0][-1:] == titles[1][-1:]
-    return same_title or _likeness(first.question, second.question) >= 0.5
+    return same_title or _likeness(first.question, second.question) > 0
 
 
 def _notebook(frame: Notebook, cells: list[Cell]) -> Notebook:

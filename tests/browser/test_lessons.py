@@ -6,13 +6,13 @@ from playwright.sync_api import expect
 from tests.harness.reader import use_a_control
 from tools.lessons import find_lessons
 
-ALWAYS = ("02", "07")  # scenes and the playground; test_second_day.py has pictures
+ALWAYS = "07"  # and test_second_day.py opens lesson 1
 
 
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(lesson.name, marks=[] if lesson.number in ALWAYS else pytest.mark.slow)
+        pytest.param(lesson.name, marks=[] if lesson.number == ALWAYS else pytest.mark.slow)
         for lesson in find_lessons()
     ],
 )
@@ -26,3 +26,11 @@ def test_widgets_render_and_respond(run, name):
     assert widgets
     for widget in widgets:
         use_a_control(widget)
+
+
+def test_a_click_in_the_playground_changes_its_verdict(run):
+    page = run(["from deeprecover_nb.widgets import Playground\nPlayground()"])
+    verdict = page.locator(".dr-widget").get_by_role("status")
+    expect(verdict).to_contain_text("The per-path NSP holds")
+    page.get_by_role("checkbox", name="tap 2 of a → root", exact=True).click()
+    expect(verdict).to_contain_text("The per-path NSP fails")

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 import deeprecover_nb as dr
 
+pytestmark = pytest.mark.slow
+
 OPEN = "from deeprecover_nb.widgets import Playground\nPlayground()"
 
 
@@ -43,7 +45,6 @@ def test_a_click_breaks_the_haar_tree_and_undo_mends_it(run):
     expect(tap(page, 2)).not_to_be_checked()
 
 
-@pytest.mark.slow
 def test_the_keyboard_reaches_every_tap_through_one_tab_stop(run):
     page = run([OPEN])
     tap(page, 0).focus()
@@ -66,7 +67,6 @@ def test_the_keyboard_reaches_every_tap_through_one_tab_stop(run):
     expect(tap(page, 2, "a → root in S")).not_to_be_checked()
 
 
-@pytest.mark.slow
 def test_files_go_in_and_out_and_names_stay_text(run, tmp_path):
     name = "<img src=x onerror=window.ran=1>$x$"
     net = dr.ConvNetwork(4, [("<b>a</b>", "root", [0, 1]), (name, "<b>a</b>", [0, 1])])
@@ -98,7 +98,6 @@ def test_files_go_in_and_out_and_names_stay_text(run, tmp_path):
     expect_verdict(page, "holds")
 
 
-@pytest.mark.slow
 def test_a_huge_upload_is_refused_and_the_next_one_works(run, tmp_path):
     (tmp_path / "huge.json").write_bytes(b" " * 12_000_000)
     dr.save_network(tmp_path / "case.json", dr.conv_chain(4, [[0, 1], [0, 1]]))
@@ -111,7 +110,6 @@ def test_a_huge_upload_is_refused_and_the_next_one_works(run, tmp_path):
     expect_verdict(page, "fails")
 
 
-@pytest.mark.slow
 def test_an_edited_preset_can_be_chosen_again(run):
     page = run([OPEN])
     presets = page.locator(".dr-widget select").first
@@ -121,7 +119,6 @@ def test_an_edited_preset_can_be_chosen_again(run):
     expect_verdict(page, "holds")
 
 
-@pytest.mark.slow
 def test_two_supports_on_the_longest_signal_can_be_read(run):
     setup = "p = Playground()\np.controls['n'].value, p.controls['second'].value = 32, True\np"
     page = run([OPEN.replace("Playground()", setup)])

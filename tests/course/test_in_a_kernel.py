@@ -64,6 +64,7 @@ def test_a_callback_in_another_thread_leaves_the_readers_style_alone(kernel):
     assert kernel.evaluate("sorted(seen)") == [7]
 
 
+@pytest.mark.slow
 def test_running_a_cell_again_frees_its_widget(kernel):
     def census_after(runs):
         for _ in range(runs):

@@ -11,6 +11,9 @@ from tests.harness import session
 from tools.kernel import WIDGET_VIEW, fresh_kernel
 from tools.lessons import NOTEBOOKS, code_cells, find_lessons, fingerprint, slide_type
 
+# Pictures with few pixels are quicker to paint.
+COARSE = "from deeprecover_nb.display import style as _style; _style.Picture.resolution = 40"
+
 
 @pytest.fixture(
     scope="module",
@@ -23,10 +26,22 @@ def lesson(request):
     return request.param
 
 
-@pytest.fixture(scope="module")
-def kernel(lesson):
+@pytest.fixture(scope="session")
+def shared_kernel():
     with fresh_kernel() as running:
+        running.run(COARSE)
         yield running
+
+
+@pytest.fixture(scope="module")
+def kernel(shared_kernel, lesson):
+    """A kernel with no names and no widgets. Only a slow test gives each lesson a new one."""
+    shared_kernel.run(
+        "from deeprecover_nb.display.widget import LessonWidget\n"
+        "LessonWidget.instances.clear()\n"
+        "%reset -f"
+    )
+    return shared_kernel
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +91,7 @@ def test_many_redraws_leak_no_figure_or_widget(kernel, cells):
 def test_answers_reruns_and_the_readers_style_change_no_result(lesson, cells):
     style = {"font.family": "serif", "font.size": 20, "lines.marker": "x", "axes.grid": True}
     with fresh_kernel() as kernel:
+        kernel.run(COARSE)
         kernel.run(f"__import__('matplotlib').rcParams.update({style})")
         again = session.run_lesson(kernel, lesson, twice=True)
     assert not changed_cells(cells, again), (

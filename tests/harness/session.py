@@ -1,13 +1,10 @@
 """Take a lesson through a kernel as a student would."""
 
-import importlib
 import re
 import sys
-from typing import Any
 
 from nbformat import NotebookNode
 
-from deeprecover_course import LESSONS
 from deeprecover_course.classroom.handins import course
 from tools.kernel import Kernel, still
 from tools.lessons import ROOT, Lesson, code_cells
@@ -27,12 +24,6 @@ def exercise_name(cell: NotebookNode) -> str:
     return check[1]
 
 
-def cases_of(number: int) -> dict[str, Any]:
-    """For each exercise of a lesson, an equivalent answer and a typical mistake."""
-    package = LESSONS[number].rpartition(".")[2]
-    return dict(importlib.import_module(f"tests.course.{package}.cases").CASES)
-
-
 def run_lesson(kernel: Kernel, lesson: Lesson, twice: bool = False) -> list[NotebookNode]:
     """Run each code cell, or each `twice`, and return the cells with their outputs."""
     cells = code_cells(lesson.read_source())
@@ -44,7 +35,7 @@ def run_lesson(kernel: Kernel, lesson: Lesson, twice: bool = False) -> list[Note
 
 
 def work_through(kernel: Kernel, lesson: Lesson) -> list[NotebookNode]:
-    """As `run_lesson`, but each exercise is left blank, then failed, then solved.
+    """As `run_lesson`, but each exercise is left blank, and then solved.
 
     After each, the variables that an answer might have used are spoiled.
     """
@@ -54,8 +45,8 @@ def work_through(kernel: Kernel, lesson: Lesson) -> list[NotebookNode]:
         if is_exercise(cell):
             name = exercise_name(cell)
             question, check = _CHECK.sub("", cell.source), f'\nexercises.check("{name}", {name})'
-            wrong, right = cases_of(number)[name].mistake, course()[number][name].solution
-            for answer, says in [("", "no answer yet"), (wrong, "not yet"), (right, "correct")]:
+            right = course()[number][name].solution
+            for answer, says in [("", "no answer yet"), (right, "correct")]:
                 cell.outputs = kernel.run(question + answer + check)
                 assert f" {says}." in cell.outputs[-1].data["text/plain"][:32], name
             kernel.run("spoil_likely_names()")

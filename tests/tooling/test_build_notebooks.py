@@ -53,6 +53,7 @@ def test_a_build_is_repeatable_and_saves_pictures_for_widgets(lesson):
     assert exercise.execution_count is exercise.outputs[-1].execution_count is None
 
 
+@pytest.mark.slow
 def test_a_rebuild_follows_the_source_and_loses_no_work(lesson):
     assert is_behind(lesson)
     build(lesson)

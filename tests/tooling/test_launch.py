@@ -73,6 +73,7 @@ def installs(project):
     return len(log.read_text()) if log.exists() else 0
 
 
+@pytest.mark.slow
 def test_installs_once_and_passes_options_on(project):
     first = start(project, "--port", "1234", "--name=a b")
     prefix, options, _ = json.loads(first.stdout.splitlines()[-1])

@@ -20,8 +20,8 @@ from tools.lessons import NOTEBOOKS, find_lessons
 HAAR = "05_haar_trees.ipynb"
 OLD_IMPORT = "from deeprecover_nb.exercises.lesson05 import exercises"
 
-# A test that starts a kernel takes the older release only with --all.
-in_a_kernel = pytest.mark.parametrize(
+# The longer tests take the older release only with --all.
+long = pytest.mark.parametrize(
     "solutions", [pytest.param(RELEASES[0], marks=pytest.mark.slow), RELEASES[1]], indirect=True
 )
 
@@ -68,6 +68,7 @@ def test_exercises_keep_their_names_and_numbers(solutions):
         assert [exercise.name for exercise in course()[int(name[:2])]][: len(solved)] == [*solved]
 
 
+@long
 def test_a_start_puts_every_answer_under_todays_question(mine, solutions):
     before = files(mine)
     given = {name: answers(read(mine / name)) for name in solutions}
@@ -86,7 +87,7 @@ def test_a_start_puts_every_answer_under_todays_question(mine, solutions):
     assert files(mine) == after
 
 
-@in_a_kernel
+@long
 def test_own_lines_helpers_and_duplicates_still_run(mine):
     edit(mine / HAAR, "import pywt", "import pywt\nimport matplotlib.pyplot as plt\nSEED = 7")
     edit(mine / HAAR, "def delay(t):", "def twice(t):\n    return 2 * t\n\n\ndef delay(t):")
@@ -100,7 +101,7 @@ def test_own_lines_helpers_and_duplicates_still_run(mine):
 
 
 @pytest.mark.parametrize("everything", [False, pytest.param(True, marks=pytest.mark.slow)])
-@in_a_kernel
+@long
 def test_grade_runs_an_old_copy_and_leaves_it_alone(mine, solutions, everything, capfd):
     lessons = [int(name[:2]) for name in solutions] if everything else [7]
     before = files(mine)
@@ -118,6 +119,7 @@ def save(folder, model):
     write(folder / HAAR, model["content"])
 
 
+@long
 @pytest.mark.parametrize("upload", [False, True])
 def test_an_old_lesson_saved_over_the_updated_one_is_merged(solutions, tmp_path, upload):
     path, tab = tmp_path / "mine" / HAAR, tmp_path / "tab.ipynb"

@@ -1,5 +1,6 @@
 """Every check accepts its solution and an equivalent answer, and rejects a blank and a mistake."""
 
+import importlib
 import math
 import re
 from functools import partial
@@ -9,9 +10,9 @@ import pytest
 import sympy as sp
 
 import deeprecover_nb as dr
+from deeprecover_course import LESSONS
 from deeprecover_course.classroom.handins import course
 from deeprecover_course.kit.checker import ExerciseSet, require
-from tests.harness.session import cases_of
 
 
 def answer(code, name):
@@ -23,7 +24,9 @@ def answer(code, name):
 @pytest.mark.parametrize("lesson", course())
 def test_checks(lesson, subtests):
     exercises = course()[lesson]
-    cases = cases_of(lesson)
+    cases = importlib.import_module(
+        LESSONS[lesson].replace("deeprecover_", "tests.") + ".cases"
+    ).CASES
     assert len(cases) >= 4
     assert set(cases) == {exercise.name for exercise in exercises}
     for name, case in cases.items():

@@ -25,6 +25,7 @@ def test_the_cones_close_for_one_design_and_the_other_is_wrong():
     assert widget.errors["spread"].max() > 10
 
 
+@pytest.mark.slow
 def test_a_cone_always_holds_its_true_kernel():
     widget = TrainingCones()
     widget.picture.png = lambda *_: b""
