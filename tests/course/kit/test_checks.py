@@ -24,9 +24,8 @@ def answer(code, name):
 @pytest.mark.parametrize("lesson", course())
 def test_checks(lesson, subtests):
     exercises = course()[lesson]
-    cases = importlib.import_module(
-        LESSONS[lesson].replace("deeprecover_", "tests.") + ".cases"
-    ).CASES
+    tests = LESSONS[lesson].replace("deeprecover_", "tests.")
+    cases = importlib.import_module(f"{tests}.cases").CASES
     assert len(cases) >= 4
     assert set(cases) == {exercise.name for exercise in exercises}
     for name, case in cases.items():
