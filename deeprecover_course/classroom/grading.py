@@ -131,8 +131,12 @@ def _mark_notebook(
         if unseen:
             warn(path, f"no saved feedback on the answer to {', '.join(unseen)}; try --run")
         return saved
-    cells, stopped = run(code_to_run(path))
-    marks, _ = mark(cells)
+    marks: Marks = {}
+    for code in code_to_run(path):  # an old lesson's own text gives a wrong answer a second chance
+        cells, stopped = run(code)
+        marks = best([*marks.items(), *mark(cells)[0].items()])
+        if stopped or "wrong" not in marks.values():
+            break
     if stopped:
         warn(path, f"{stopped}, so no later cell ran")
     if lost := [n for n in sorted(saved) if saved[n] == "passed" != marks.get(n)]:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from .. import LESSONS
 from ..kit.checker import ExerciseSet, checked_names
-from .cells import parse
+from .cells import parse, text
 from .copies import up_to_date
 from .imports import lesson_set_up_by, modernised
 
@@ -103,12 +103,13 @@ def read_cells(path: Path) -> list[Cell]:
         raise ValueError("it is JSON, but no notebook of format 4") from None
 
 
-def code_to_run(path: Path) -> tuple[str, ...]:
-    """The code of a notebook that `read_cells` accepts, brought up to date in memory."""
+def code_to_run(path: Path) -> list[tuple[str, ...]]:
+    """A readable notebook's code: brought up to date in memory, and with only new imports."""
+    codes = [tuple(modernised(cell.source) for cell in read_cells(path))]
     if notebook := parse(path.read_bytes()):
         cells = up_to_date(notebook)["cells"]
-        return tuple("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-    return tuple(modernised(cell.source) for cell in read_cells(path))  # it has no metadata
+        codes.insert(0, tuple(text(cell) for cell in cells if cell["cell_type"] == "code"))
+    return list(dict.fromkeys(codes))
 
 
 def _saved(cell: dict[str, Any]) -> Cell:

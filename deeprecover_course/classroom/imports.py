@@ -10,14 +10,18 @@ _TOPICS = (
     *("start", "segre", "rank_one", "distance", "lifting", "haar", "null_space", "collisions"),
     *("stable_recovery", "own_network", "training", "sparsity", "twins", "images"),
 )
-_TOPIC = f"(?P<topic>{'|'.join(_TOPICS)})"
 _MOVED = {
-    r"exercises\.lesson(?P<number>\d\d) import": "{} import",
-    rf"figures import {_TOPIC} as draw\b": "{} import draw",
-    rf"figures import {_TOPIC} as\b": "{} import draw as",
-    rf"figures import {_TOPIC}(?= *(#|$))": r"{} import draw as \g<topic>",
-    rf"(figures|widgets)\.{_TOPIC} import": "{}.draw import",
+    f"deeprecover_nb.{old}": LESSONS[number] + new
+    for number, topic in enumerate(_TOPICS)
+    if number in LESSONS
+    for old, new in [
+        (f"exercises.lesson{number:02}", ""),
+        (f"figures.{topic}", ".draw"),
+        (f"widgets.{topic}", ".draw"),
+    ]
 }
+_MODULE = re.compile(r"\b(from|import) +(deeprecover_nb\.\w+\.\w+)(?= +(import|as)\b)")
+_MODULES = re.compile(r"\bfrom +(deeprecover_nb\.\w+) +import +(\([\w\s,]*\)|[\w, ]*\w)")
 _WITHDRAWN = re.compile(
     r"(?m)^(from deeprecover_nb\.exercises\.installation import .*|check_installation\(\))$\n?"
 )
@@ -41,17 +45,21 @@ def lessons_set_up_in(notebook: Notebook) -> set[int]:
 
 def modernised(source: str) -> str:
     """The code, with each import of a lesson's helpers pointed to where they now are."""
-    for old, new in _MOVED.items():
+    source = _MODULE.sub(lambda found: f"{found[1]} {_MOVED.get(found[2], found[2])}", source)
+    return _WITHDRAWN.sub("", _MODULES.sub(_imports_of_modules, source))
 
-        def moved(found: re.Match[str], new: str = new) -> str:
-            names = found.groupdict()
-            number = int(names["number"]) if "number" in names else _TOPICS.index(names["topic"])
-            if number not in LESSONS:
-                return found[0]
-            return "from " + found.expand(new.format(LESSONS[number]))
 
-        source = re.sub(rf"(?m)\bfrom deeprecover_nb\.{old}", moved, source)
-    return _WITHDRAWN.sub("", source)
+def _imports_of_modules(found: re.Match[str]) -> str:
+    """Rewrite ``from package import a, b as c``, if any of those modules has moved."""
+    names = re.findall(r"(\w+)(?:\s+as\s+(\w+))?", found[2])
+    if not any(f"{found[1]}.{name}" in _MOVED for name, _ in names):
+        return found[0]
+    imports = []
+    for name, alias in names:
+        package, _, last = _MOVED.get(old := f"{found[1]}.{name}", old).rpartition(".")
+        renamed = "" if last == (alias or name) else f" as {alias or name}"
+        imports.append(f"from {package} import {last}{renamed}")
+    return "; ".join(imports)
 
 
 def with_modern_imports(notebook: Notebook) -> Notebook:

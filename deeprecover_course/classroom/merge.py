@@ -59,8 +59,9 @@ def _likeness(first: str, second: str) -> float:
     return share if share >= _ALIKE else 0
 
 
-def _note(words: str, **metadata: str) -> Cell:
-    return {"cell_type": "markdown", "id": "", "metadata": metadata, "source": words}
+def _note(words: str, about: Cell, **metadata: str) -> Cell:
+    name = f"note-{about['id']}"[:64] if about.get("id") else ""
+    return {"cell_type": "markdown", "id": name, "metadata": metadata, "source": words}
 
 
 def _quoted(cell: Cell) -> str:
@@ -73,6 +74,7 @@ def _quoted(cell: Cell) -> str:
 def _filled(blank: Cell, answer: Cell, question: str) -> list[Cell]:
     """The student's cell, with its feedback, in the place of the lesson's."""
     cells = [answer | {"id": blank["id"], "metadata": answer["metadata"] | blank["metadata"]}]
+    cells[0]["metadata"]["carried"] = digest(text(answer))
     if blank["cell_type"] == "code" and _exercise(blank):
         if headings := _HEADING.findall(question):  # grading reads the number in the feedback
             outputs = json.dumps(answer.get("outputs", []))
@@ -83,7 +85,7 @@ def _filled(blank: Cell, answer: Cell, question: str) -> list[Cell]:
         began_as = str(answer.get("id")).removeprefix("kept-")
         if is_lessons({"id": began_as}) and began_as != blank["id"] and is_shipped(blank):
             words = "*You answered an earlier version. This exercise now starts from:*"
-            cells.append(_note(f"{words}\n\n{_quoted(blank)}"))
+            cells.append(_note(f"{words}\n\n{_quoted(blank)}", blank))
     return cells
 
 
@@ -92,11 +94,11 @@ def _kept(cell: Cell, answer: Answer | None) -> Iterator[Cell]:
     if answer and "exercise" in tags(cell):
         words = "*This exercise has left the lesson. Your answer is kept below.*"
         quote = re.sub(r"(?m)^#* ?", "> ", answer.question)
-        yield _note(f"{words}\n\n{quote}", question=answer.question)
+        yield _note(f"{words}\n\n{quote}", cell, question=answer.question)
     elif is_lessons(cell) and "exercise" not in tags(cell) and not _exercise(cell):
         # Run again, an old cell would overwrite what the new lesson defines.
         words = f"*Your version of a cell that has since changed:*\n\n{_quoted(cell)}"
-        note = _note(re.sub("(?m)^", "> ", words))
+        note = _note(re.sub("(?m)^", "> ", words), cell)
         yield note | {key: cell[key] for key in ["attachments"] if key in cell}
         return
     if is_lessons(cell):  # the new lesson may use its id
@@ -125,26 +127,36 @@ def _counterparts(old: Notebook, new: Notebook) -> dict[int, int]:
     return places
 
 
-def _nearest(cell: Cell, new: Notebook) -> int | None:
-    """The place of the new cell that looks like a rewording of this one."""
+def _nearest(cell: Cell, new: Notebook, last: int) -> int:
+    """The place of the new cell that looks like a rewording of this one, or else `last`."""
     scores = [_likeness(text(cell), text(other)) for other in new["cells"]]
-    return scores.index(max(scores)) if any(scores) else None
+    best = [place for place, score in enumerate(scores) if score == max(scores) > 0]
+    return min(best, key=lambda place: (place < last, abs(place - last)), default=last)
 
 
 def merge(old: Notebook, new: Notebook) -> Notebook:
-    """The new lesson, with every cell that the student wrote or edited in the old one."""
+    """The new lesson, with every cell that the student wrote or edited in the old one.
+
+    `new` may hold the work of an earlier merge, if an old lesson is being saved over its updated
+    file. Then only what has changed in `old` since that merge replaces anything.
+    """
     old = rescued(old, new)
     places, work = _counterparts(old, new), _work(old, new)
+    for index in work:
+        old["cells"][index] = _stamped(old["cells"][index])
     questions = {answer.index: answer.question for answer in answers(new).values()}
     # Each new cell heads a list, which takes what belongs to it. The last is for the very top.
     slots = [[cell] for cell in new["cells"]] + [[]]
     for index in work & places.keys():
-        place = places[index]
-        slots[place] = _filled(new["cells"][place], old["cells"][index], questions.get(place, ""))
-    # `new` already holds kept cells if it is an updated file that `old` is being saved over.
-    there = {text(cell) for cell in new["cells"] if cell["id"].startswith("kept-")}
+        theirs, there = old["cells"][index], new["cells"][place := places[index]]
+        if there["metadata"].get("carried") != theirs["metadata"]["carried"]:
+            slots[place] = _filled(there, theirs, questions.get(place, ""))
+    ids = {cell["id"]: place for place, cell in enumerate(new["cells"])}
     for run in _runs(old, new, places, work):
-        kept = [cell for cell in run.cells if text(cell) not in there]
+        kept = [cell for cell in run.cells if cell.get("id") not in ids]
+        for cell in run.cells:
+            if cell.get("id") in ids:
+                slots[ids[cell["id"]]] = [cell]
         if run.before in questions:  # an answer may need the cells just above it
             slots[run.before][:0] = kept
         else:
@@ -152,6 +164,11 @@ def merge(old: Notebook, new: Notebook) -> Notebook:
     cells = [cell for slot in [slots[-1], *slots[:-1]] for cell in slot]
     frame = new | {"metadata": old["metadata"] | _digests(new)}
     return with_modern_imports(_notebook(frame, cells))
+
+
+def _stamped(cell: Cell) -> Cell:
+    """The cell, with a record of the text that it had when it was carried over."""
+    return cell | {"metadata": cell["metadata"] | {"carried": digest(text(cell))}}
 
 
 def _work(old: Notebook, new: Notebook) -> set[int]:
@@ -185,8 +202,7 @@ def _runs(old: Notebook, new: Notebook, places: dict[int, int], work: set[int]) 
             runs.append(_Run(places[index], []))
             continue
         if text(cell).strip() and (is_lessons(cell) or index not in work):
-            near = _nearest(cell, new)
-            runs.append(_Run(runs[-1].after if near is None else near, []))
+            runs.append(_Run(_nearest(cell, new, runs[-1].after), []))
         if index in work:
             introduced = index and old["cells"][index - 1]["metadata"].get("question")
             runs[-1].cells += _kept(cell, None if introduced else orphans.get(index))

@@ -191,7 +191,7 @@ print(
 # %% slide="slide"
 def measure(h, g):
     """The relative gap of a pair, and the constant that it needs in Theorem 1."""
-    mu = max(np.abs(dr.segre(h)).max(), np.abs(dr.segre(g)).max())
+    mu = np.abs([dr.segre(h), dr.segre(g)]).max()
     gap = np.abs(dr.segre(h) - dr.segre(g)).max()
     return gap / mu, dr.class_distance(h, g, math.inf) / (mu ** (1 / len(h) - 1) * gap)
 

@@ -38,7 +38,10 @@ from deeprecover_nb import symbolic
 # %%
 def layer_matrix(weights, taps):
     D = sp.Matrix(np.roll(np.eye(4, dtype=int), 1, axis=0))
-    return sum((w * D**tap for w, tap in zip(weights, taps, strict=True)), sp.zeros(4))
+    M = sp.zeros(4)
+    for w, tap in zip(weights, taps, strict=True):
+        M += w * D**tap
+    return M
 
 
 h = symbolic.parameters([2, 2])  # two columns of symbols
@@ -190,6 +193,8 @@ exercises.check("lifting_of", lifting_of)
 # Recovery now has two steps: solve the linear system $\mathcal A\,T = X$ for a tensor $T$, then read the layers from its fibres, as in lesson 1. For the spread network the columns of $\mathcal A$ are independent, so the system has one solution.
 
 # %%
+import sympy as sp  # in case your answer used this name for scipy.sparse
+
 tiny = ([2, 1], [1, 3])
 T = sp.Matrix(symbolic.tensor([2, 2]))  # four unknowns
 
@@ -317,7 +322,7 @@ uv = symbolic.parameters([6, 6])
 factorisation = read_lifting(uv[0].reshape(3, 2) * uv[1].reshape(2, 3), uv)
 assert package_agrees(factorisation, dr.examples.low_rank(3, 3, 2))
 
-unused = sum(factorisation[:, i].is_zero_matrix for i in range(36))
+unused = np.count_nonzero([factorisation[:, i].is_zero_matrix for i in range(36)])
 print(f"shape {factorisation.shape}, zero columns: {unused}")
 
 # %% [markdown]
@@ -332,7 +337,7 @@ blocks = np.repeat(np.eye(3, dtype=int), 2, axis=0)  # and these the possible si
 
 b = symbolic.parameters([3, 3])
 blur, signal = blurs * b[0], blocks * b[1]
-blurred = [sum(blur[j] * signal[(i - j) % 6] for j in range(6)) for i in range(6)]
+blurred = [np.sum([blur[j] * signal[(i - j) % 6] for j in range(6)]) for i in range(6)]
 
 deblurring = dr.examples.blind_deconvolution(blurs, blocks)
 assert package_agrees(read_lifting(blurred, b), deblurring)

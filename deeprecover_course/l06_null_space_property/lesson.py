@@ -426,7 +426,7 @@ blind = [np.diag([1, 1, s2]) for s2 in tilts]
 
 formula = [norm([1, 1, s2]) / s2 for s2 in tilts]
 verdicts = [dr.check_nsp(dr.examples.with_kernel([Z])) for Z in blind]
-sampled = [max(norm(T) / norm(T - hidden_part(T, Z)) for T in secants) for Z in blind]
+sampled = [np.max([norm(T) / norm(T - hidden_part(T, Z)) for T in secants]) for Z in blind]
 for gamma, verdict in zip(formula, verdicts, strict=True):
     assert verdict.gamma[0] - 1e-6 <= gamma <= verdict.gamma[1]
 draw.gamma_three_ways(tilts, formula, verdicts, sampled)

@@ -90,7 +90,8 @@ draw.addition_tables(4, {"spread": spread_taps, "crowded": crowded_taps})
 # %%
 def landing_counts(n, taps):
     """How many indices of a chain land on each shift."""
-    return Counter(sum(choice) % n for choice in itertools.product(*taps))
+    choices = np.array(list(itertools.product(*taps)))  # one tap from each layer
+    return Counter((choices.sum(axis=1) % n).tolist())
 
 
 print("spread: ", dict(landing_counts(4, spread_taps)))
@@ -357,7 +358,7 @@ pairs = rng.normal(size=(2000, 2, 2, 3)) * masks  # h on S, and g on S'
 secants = [(dr.segre(h) + dr.segre(g)).ravel() for h, g in pairs]
 ratios = [np.linalg.norm(T) / np.linalg.norm(away @ T) for T in secants]
 gamma = dr.check_nsp(chain, [first, second]).gamma[1]
-print(f"largest ratio found: {max(ratios):.3f}, the theorem's γ: {gamma:.3f}")
+print(f"largest ratio found: {np.max(ratios):.3f}, the theorem's γ: {gamma:.3f}")
 
 # %% slide="slide"
 draw.ratios(ratios, gamma)
@@ -404,7 +405,7 @@ dr.check_nsp(crowded, dr.sparse_supports(crowded, 1))
 # %% slide="skip"
 def share_free(n, size, rng, trials=400):
     chains = [[rng.choice(n, size, replace=False) for _ in range(3)] for _ in range(trials)]
-    return np.mean([max(landing_counts(n, taps).values()) == 1 for taps in chains])
+    return np.mean([set(landing_counts(n, taps).values()) == {1} for taps in chains])
 
 
 rng = np.random.default_rng(7)

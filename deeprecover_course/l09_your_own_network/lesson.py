@@ -188,7 +188,7 @@ norm = np.linalg.norm
 two_truths = {"the usual weights": [[2, 1], [1, 3]], "equal layers": [[2, 3], [2, 3]]}
 rng, levels = np.random.default_rng(0), np.logspace(-6, -2, 5)
 worst = {
-    name: [max(nearby_error(truth, noise, rng) for _ in range(12)) for noise in levels]
+    name: [np.max([nearby_error(truth, noise, rng) for _ in range(12)]) for noise in levels]
     for name, truth in two_truths.items()
 }
 

@@ -20,6 +20,8 @@
 # **To start, or to resume** another day, choose *Run ▸ Run All Cells*: that wakes the widgets and rechecks your saved answers. **To hand in,** do the same, save, and send this `.ipynb` file.
 
 # %% slide="skip"
+import copy
+
 import numpy as np
 import pywt
 from numpy.linalg import norm
@@ -49,21 +51,24 @@ from deeprecover_course.l10_training import draw, exercises
 def chain_output(taps, h, u):
     """Send each row of u through a chain of layers."""
     for delays, kernel in zip(taps, h, strict=True):
-        u = sum(w * np.roll(u, t, axis=1) for t, w in zip(delays, kernel, strict=True))
+        echoes = [w * np.roll(u, t, axis=1) for t, w in zip(delays, kernel, strict=True)]
+        u = np.sum(echoes, axis=0)
     return u
 
 
 spread, crowded = [[0, 1], [0, 2]], [[0, 1], [0, 1]]  # two designs: the taps of each layer
 truth = np.array([[2.0, 1.0], [1.0, 3.0]])
-ecg = pywt.data.ecg()[::4]
-u = ecg_inputs = ((ecg - ecg.mean()) / ecg.std()).reshape(4, 64)  # 4 pairs of N = 64 samples
+ecg = pywt.data.ecg()[::4].astype(float)
+u = ((ecg - ecg.mean()) / ecg.std()).reshape(4, 64)  # 4 pairs of N = 64 samples
 noise = 0.5 * np.random.default_rng(10).normal(size=u.shape)
 delta = norm(noise)
+ecg_inputs = u.copy()
 
 # %% slide="slide"
 y = chain_output(spread, truth, u) + noise
 print(f"The outputs have norm {norm(y):.0f}, and the noise in them has norm δ = {delta:.2f}.")
-the_experiment = spread, crowded, truth, u, y, noise, delta  # later sections start from these
+# Each later section starts from its own copy of these.
+the_experiment = copy.deepcopy((spread, crowded, truth, u, y, noise, delta))
 draw.pairs(u, y)
 
 # %% [markdown] slide="slide"
@@ -143,7 +148,7 @@ exercises.check("slopes", slopes)
 # **Predict.** Will they reach the same loss? Will they blame the same stage?
 
 # %% slide="slide"
-spread, crowded, truth, u, y, noise, delta = the_experiment
+spread, crowded, truth, u, y, noise, delta = copy.deepcopy(the_experiment)
 norm = np.linalg.norm
 y_crowded = chain_output(crowded, truth, u) + noise
 crowded_runs = {f"seed {seed}": train_chain(crowded, u, y_crowded, seed) for seed in (1, 2)}
@@ -173,7 +178,7 @@ draw.runs(spread_runs, delta)
 # tensor to a kernel. From here on, $h$ is the truth and $h^*$ is her estimate.
 
 # %%
-estimate = spread_runs["seed 1"][0][-1]
+estimate = spread_runs["seed 1"][0][-1].copy()
 eta = norm(chain_output(spread, estimate, u) - y)
 
 # %% [markdown] slide="slide"
@@ -211,7 +216,7 @@ draw.design(B, range(40, 60))
 # %%
 singular_values = np.linalg.svd(B, compute_uv=False)
 sigma = singular_values[-1]
-the_fit = estimate, eta, B, sigma
+the_fit = copy.deepcopy((estimate, eta, B, sigma))
 print("singular values:", singular_values.round(2))
 
 # %% [markdown] slide="slide"
@@ -291,9 +296,9 @@ def angle_between(a, b):
     return np.degrees(np.arccos(abs(a @ b) / norm(a) / norm(b)))
 
 
-spread, crowded, truth, u, y, noise, delta = the_experiment
+spread, crowded, truth, u, y, noise, delta = copy.deepcopy(the_experiment)
 norm = np.linalg.norm
-estimate, eta, B, sigma = the_fit
+estimate, eta, B, sigma = copy.deepcopy(the_fit)
 W = norm(estimate[0]) * norm(estimate[1])
 print(f"the bar: {np.degrees(np.arcsin((delta + eta) / (sigma * W))):.1f}°")
 for k in range(2):
@@ -335,9 +340,9 @@ draw.seen_noise()
 # > $$\sin\theta \le \frac{\sqrt{\delta^2 - \eta_0^2} + \sqrt{\eta^2 - \eta_0^2}}{\sigma\, W}.$$
 
 # %%
-spread, crowded, truth, u, y, noise, delta = the_experiment
+spread, crowded, truth, u, y, noise, delta = copy.deepcopy(the_experiment)
 norm = np.linalg.norm
-estimate, eta, B, sigma = the_fit
+estimate, eta, B, sigma = copy.deepcopy(the_fit)
 W = norm(estimate[0]) * norm(estimate[1])
 
 eta_0 = norm(y.ravel() - B @ np.linalg.lstsq(B, y.ravel())[0])

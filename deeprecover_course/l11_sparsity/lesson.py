@@ -47,7 +47,7 @@ A = np.random.default_rng(3).normal(size=(14, 30))
 h = np.zeros(30)
 h[[4, 13, 22]] = 2, -1.5, 1
 y = A @ h
-first_problem = A, h, y
+first_problem = A.copy(), h.copy(), y.copy()  # for the next section
 draw.estimate(h, np.linalg.lstsq(A, y, rcond=None)[0], "The shortest solution")
 
 # %% [markdown] slide="slide"
@@ -190,7 +190,7 @@ def succeeds(m, s, rng):
 
 rng = np.random.default_rng(11)
 ms, ss = range(2, 31, 2), range(1, 7)
-wins = [[sum(succeeds(m, s, rng) for _ in range(20)) for m in ms] for s in ss]
+wins = [[np.sum([succeeds(m, s, rng) for _ in range(20)]) for m in ms] for s in ss]
 draw.phase(ms, ss, wins, trials=20)
 
 # %% [markdown]
@@ -238,7 +238,7 @@ draw.phase(ms, ss, wins, trials=20)
 for m in (3, 4, 8, 16):
     B = np.random.default_rng(0).normal(size=(m, 8)) / m**0.5
     grams = [B[:, four].T @ B[:, four] for four in itertools.combinations(range(8), 4)]
-    c = max(np.linalg.eigvalsh(grams).min(), 0) ** 0.5
+    c = np.linalg.eigvalsh(grams).min().clip(0) ** 0.5
     net = dr.examples.compressed_sensing(B)
     print(f"m = {m:2}: c = {c:.4f}; the NSP", dr.check_nsp(net, dr.sparse_supports(net, 2)).status)
 
@@ -269,7 +269,7 @@ def alternate(A, y, s):
             u = greedy_pursuit(A @ v, y, s)  # A @ v sums over j
             v = greedy_pursuit(u @ A, y, s)  # u @ A sums over i
         fits.append((u, v))
-    return min(fits, key=lambda fit: np.linalg.norm(fit[0] @ A @ fit[1] - y))
+    return fits[np.argmin([np.linalg.norm(u @ A @ v - y) for u, v in fits])]
 
 
 # %% [markdown] slide="slide"
@@ -345,7 +345,7 @@ kept = rng.random((10, 2, 4)).argsort() < 2  # two random positions in each laye
 truths = kept * rng.normal(size=kept.shape)
 fits = [dr.recover(net, net.product(truth), family).h for truth in truths]
 right = [np.allclose(dr.segre(a), dr.segre(b)) for a, b in zip(fits, truths, strict=True)]
-print(f"recovered: {sum(right)} of 10")
+print(f"recovered: {np.sum(right)} of 10")
 
 verdict = dr.check_nsp(net, family)
 first, second = verdict.witness
@@ -459,7 +459,8 @@ rng = np.random.default_rng(1)
 kept = rng.random((20, 2, 16)).argsort() < 3
 truths = kept * rng.normal(size=kept.shape)
 fits = [dr.recover(chain, chain.product(g), dr.sparse_supports(chain, 3)).h for g in truths]
-print("recovered up to a shift and a swap:", sum(map(same_but_for_moves, truths, fits)), "of 20")
+right = list(map(same_but_for_moves, truths, fits))
+print("recovered up to a shift and a swap:", np.sum(right), "of 20")
 
 # %% [markdown]
 # So here sparsity gives the *shapes* of the kernels. That is a claim of the first kind,

@@ -37,7 +37,8 @@ from deeprecover_course.l13_images import draw, exercises
 def chain_output(layers, h, image):
     """Send an image through a chain of layers."""
     for taps, kernel in zip(layers, h, strict=True):
-        image = sum(w * np.roll(image, t, axis=(0, 1)) for t, w in zip(taps, kernel, strict=True))
+        copies = [w * np.roll(image, t, axis=(0, 1)) for t, w in zip(taps, kernel, strict=True)]
+        image = np.sum(copies, axis=0)
     return image
 
 
@@ -176,7 +177,7 @@ def learn_atom(atom, layers):
     return fit, net.impulse_responses(fit.h)[0, atom_rows, atom_columns]
 
 
-blob = draw.ATOMS["blob"]
+blob = draw.ATOMS["blob"].copy()
 digits_fit, blocky_atom = learn_atom(blob, draw.DESIGNS["1, 3, 9"])
 print(f"The misfit is {digits_fit.residual / norm(blob):.0%} of the atom.")
 draw.patches(
@@ -311,7 +312,7 @@ exact = chain_output([pixels], [draw.ATOMS["ripple"].ravel()], centred)
 filtered = {"the atom: 729 weights": exact}
 for design in ("1, 3, 9", "1, 2, 3, 4"):
     filtered[design] = image = chain_output(draw.DESIGNS[design], fits["ripple"][design].h, centred)
-    weights, error = sum(map(len, draw.DESIGNS[design])), norm(image - exact) / norm(exact)
+    weights, error = len(np.vstack(draw.DESIGNS[design])), norm(image - exact) / norm(exact)
     print(f"dilations {design}: {weights} weights, and the picture is off by {error:.0%}")
 draw.photographs(
     filtered, "Dilations 1, 2, 3, 4 find the atom's slanting edges better than 1, 3, 9."

@@ -85,7 +85,10 @@ def _read_npy(file: IO[bytes], labels: bool = False) -> Any:
         raise _Unsuitable(f"It holds {dtype} values, and no pickle is loaded. Save a float array.")
     _check_shape(shape)
     file.seek(0)
-    return npy.read_array(file, allow_pickle=False)
+    array = npy.read_array(file, allow_pickle=False)
+    if file.read(6) == npy.MAGIC_PREFIX:
+        raise _Unsuitable("It holds several arrays, one after another. Save them with numpy.savez.")
+    return array
 
 
 def _read_npz(file: IO[bytes], name: str | None) -> Any:

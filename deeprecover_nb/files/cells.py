@@ -14,6 +14,8 @@ _STAND_IN = re.compile(
     r"(?i:[+-]?(nan|inf|infinity|∞)|n/?a|null|none|<na>|true|false|[-.?])"
     r"|#{3,}|#[¡¿]?[^\W\da-z][^\sa-z]+"
 )
+#: Also a number as Python shows it, such as tensor(1.5) or np.int64(2).
+_ATTEMPT = re.compile(r"(?!\d{4}-\d\d-\d\d)[^\w\[]*\d|[Ool][.,]\d|(tensor|array|np\.\w+)\(")
 COMMENT = re.compile(r'\s*"?(#|%|//|```)')
 _NUMBERS = re.compile(r'[-+\d.,;|"\seEdD]*\d[.,;|"\s]*')
 #: A comment after numbers. Neither #N/A nor the % of 4 % starts one.
@@ -55,8 +57,7 @@ def is_value(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """A name or a date: text that is no attempt at a number, as $1.5, 2 V and O.5 are."""
-    attempt = re.match(r"(?!\d{4}-\d\d-\d\d)[^\w\[]*\d|[Ool][.,]\d", cell)
-    return bool(cell) and not attempt and not _STAND_IN.fullmatch(cell)
+    return bool(cell) and not _ATTEMPT.match(cell) and not _STAND_IN.fullmatch(cell)
 
 
 def split(number: int, line: str, delimiter: str) -> Row:

@@ -162,6 +162,8 @@ def _may_be_row(upper: Row, above: Row, first: Row, labelled: bool) -> bool:
     fits = len(above.filled) == len(first.filled)
     if any(map(_LABELS.fullmatch, above.filled)):
         return False
+    if re.search(r"\.\d+([eEdD][+-]\d+)?-\d*\.\d", above.text) and not words:
+        return True  # in columns of a fixed width, a minus sign may touch the number before it
     if values > words or (fits and values == words):
         return True
     if first.width == 1 and re.fullmatch(r"\w+ -?\d+[.,]\d+", above.text):  # about 1.5

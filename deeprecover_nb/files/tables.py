@@ -22,7 +22,8 @@ _NO_TABLE = {
     r"\x00|\A\ufffd[\x02-\x05]": "It is neither text nor a .npy, .npz, .mat or .wav file (a pickle "
     "is never loaded). Unpack it if it is compressed, or convert it.",
     r"%%MatrixMarket": "It is in Matrix Market's format. Read it with scipy.io.mmread.",
-    r"# type: sparse|# ndims": "It is not one table. In Octave, save -v7.",
+    r"# type: .*(sparse|diagonal|permutation|range)|# ndims": "It is no plain table. For a "
+    "file of Octave's, use full() and save -v7.",
     r"1\.0+e[+-]\d+ \*": "It has a factor such as 1.0e+03 above it. In MATLAB, use writematrix.",
 }
 

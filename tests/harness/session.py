@@ -40,11 +40,12 @@ def work_through(kernel: Kernel, lesson: Lesson) -> list[NotebookNode]:
     After each, the variables that an answer might have used are spoiled.
     """
     cells, number = code_cells(lesson.read_source()), int(lesson.number)
-    kernel.run(FIND_TESTS + "from tests.harness.names import spoil_likely_names")
+    kernel.run(FIND_TESTS + "from tests.harness.names import restore_builtins, spoil_likely_names")
     for cell in cells:
         if is_exercise(cell):
             name = exercise_name(cell)
             question, check = _CHECK.sub("", cell.source), f'\nexercises.check("{name}", {name})'
+            kernel.run("restore_builtins()")
             right = course()[number][name].solution
             for answer, says in [("", "no answer yet"), (right, "correct")]:
                 cell.outputs = kernel.run(question + answer + check)
@@ -52,6 +53,7 @@ def work_through(kernel: Kernel, lesson: Lesson) -> list[NotebookNode]:
             kernel.run("spoil_likely_names()")
         else:
             cell.outputs = kernel.run(cell.source)
+    kernel.run("restore_builtins()")
     return cells
 
 

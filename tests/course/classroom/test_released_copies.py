@@ -140,6 +140,38 @@ def test_an_old_lesson_saved_over_the_updated_one_is_merged(solutions, tmp_path,
     assert updated in files(path.parent).values()
 
 
+def test_an_old_tab_replaces_only_what_it_changed(tmp_path):
+    unpack(RELEASES[-1], tmp_path)
+    path, tab = tmp_path / HAAR, tmp_path / "tab.json"
+    edit(path, "import pywt", "import pywt\nSEED = 1")
+    edit(path, "lands_there = ...", "lands_there = 'draft'")
+    shutil.copy(path, tab)
+    start(tmp_path)
+    edit(path, "'draft'", "'final'")
+    for seed in (2, 3):
+        edit(tab, f"SEED = {seed - 1}", f"SEED = {seed}")
+        edit(tab, "def delay(t):", f"def delay(t):  # try {seed}")
+        save(tmp_path, {"type": "notebook", "content": read(tab)})
+    seeded, quoted, answered = (t for t in texts(path) if t not in texts(NOTEBOOKS / HAAR))
+    assert seeded.endswith("SEED = 3")
+    assert "# try 3" in quoted
+    assert answered.startswith("lands_there = 'final'")
+
+
+def test_without_ids_the_old_code_stays_in_its_order(tmp_path):
+    unpack(RELEASES[-1], tmp_path)
+    edit(tmp_path / HAAR, "lands_there = ...", "lands_there = 1")
+    old = read(tmp_path / HAAR)
+    for cell in old["cells"]:
+        del cell["id"]
+    write(tmp_path / HAAR, old | {"nbformat_minor": 4})
+    start(tmp_path)
+    now, today = texts(tmp_path / HAAR), texts(NOTEBOOKS / HAAR)
+    places = [now.index(t) for t in map(cells.text, old["cells"]) if t in now and t not in today]
+    assert len(places) > 5
+    assert places == sorted(places)
+
+
 def test_what_a_server_without_the_hook_saved_over_is_updated_again(solutions, tmp_path):
     path = tmp_path / "mine" / HAAR
     tab = shutil.copy(path, tmp_path)

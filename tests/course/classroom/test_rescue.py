@@ -22,6 +22,7 @@ def updated(tmp_path):
         ship(tmp_path / "notebooks", A, *map(code, new), exercise("x"), *map(code, below))
         refresh(tmp_path / "notebooks", tmp_path / "mine")
         cells = [c for c in read(tmp_path / "mine" / A)["cells"] if c["cell_type"] == "code"]
+        update.cells = [cell["source"] for cell in cells]
         lines = [line for cell in cells for line in cell["source"].splitlines()]
         return [line for line in lines if line and not line.startswith(("#", "exercises"))]
 
@@ -37,29 +38,39 @@ def test_lines_added_to_the_set_up_follow_the_new_one(updated):
     ]
 
 
+def test_a_cell_magic_stays_on_the_first_line(updated):
+    lines = updated([HELPERS], [("from", "%%time\nimport os\nfrom")], [f"import json\n{HELPERS}"])
+    assert lines[2:4] == ["%%time", "import os"]
+    assert updated.cells[1].startswith("%%time")
+
+
 def test_an_answer_keeps_what_it_uses_and_nothing_else(updated):
-    old = [
-        f"import json, math\n{HELPERS}",
-        "n, unused = 4, 5",
-        "size = 1",
-        "size = 2\ndef half(t):\n    return math.floor(t / size) + n\nprint(half(1))",
-    ]
-    assert updated(
-        old, [("x = ...", "x = [half(json) for json in (1, 2)]")], [HELPERS, "n = 8"]
-    ) == [
-        *[HELPERS, "n = 8", "import math", "size = 2", "def half(t):"],
-        *["    return math.floor(t / size) + n", "x = [half(json) for json in (1, 2)]"],
-    ]
+    old = [f"import json, math\n{HELPERS}", "unused = 5\nsize = 1", "size = 2\nprint(size)"]
+    edits = [("x = ...", "x = [math.floor(json / size) for json in (1, 2)]")]
+    assert updated(old, edits, [HELPERS])[:-1] == [HELPERS, "import math", "size = 2"]
 
 
-def test_a_name_that_the_new_lesson_sets_too_late_is_kept(updated):
-    lines = updated([HELPERS, "n = 4"], [("x = ...", "x = n")], [HELPERS], below=["n = 8"])
-    assert lines == [HELPERS, "n = 4", "x = n", "n = 8"]
-
-
-def test_a_list_is_not_kept_without_the_loop_that_fills_it(updated):
-    old = [HELPERS, "found = []\nfor k in range(3):\n    found.append(k)"]
-    assert updated(old, [("x = ...", "x = len(found)")], [HELPERS]) == [HELPERS, "x = len(found)"]
+@pytest.mark.parametrize(
+    ("old", "answer", "x"),
+    [
+        ("tree, n = 3, 4", "x = tree", 3),
+        ("n = 4\ndef half(t):\n    return t / n", "x = half(2)", 0.5),
+        ("found = []\nfor n in range(3):\n    found.append(n)", "x = found", [0, 1, 2]),
+        ("a, b = {}, {}\nfor k in (1, 2):\n    a[k] = 2 * k", "x = a", {1: 2, 2: 4}),
+        ("a, b = [0], [0]\na[0], b[0] = 1, 2", "x = a + b", [1, 2]),
+        ("small = 3", "small = small + 1\nx = small", 4),
+        ("small = 3", "small += 1\nx = small", 4),
+        ("small = 3", "%time x = small", 3),
+        ("small = 3", "small?\nx = small", 3),
+        ("late = 3", "x = late", 3),
+        ("late = 9", "x = late", 9),
+    ],
+)
+def test_an_answer_gives_what_it_gave_and_leaves_the_lessons_names(updated, old, answer, x):
+    lines = updated([HELPERS, old], [("x = ...", answer)], [HELPERS, "n = 8"], below=["late = 9"])
+    names = {}
+    exec("\n".join(line.removeprefix("%time ") for line in lines if "?" not in line), names)
+    assert (names["x"], names["n"]) == (x, 8)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +82,11 @@ def test_a_list_is_not_kept_without_the_loop_that_fills_it(updated):
         ("from deeprecover_nb.figures.null_space import split", "split", "null_space_property"),
         ("from deeprecover_nb.widgets.start import (\n NoisyFits)", "NoisyFits", "l00_start_here"),
         ("if 1: from deeprecover_nb.exercises.lesson13 import exercises", "exercises", "checker"),
+        ("from deeprecover_nb.figures import (\n  segre as draw,\n)", "draw", "l01_segre"),
+        ("from deeprecover_nb.figures import rank_one, segre", "segre", "l01_segre"),
+        ("import deeprecover_nb.figures.rank_one as figs", "figs", "l02_rank_one_geometry.draw"),
+        ("from deeprecover_nb.exercises import lesson02", "lesson02", "l02_rank_one_geometry"),
+        ("from deeprecover_nb.widgets import haar, Playground", "Playground", "nb.playground"),
         ("from deeprecover_nb.widgets import Playground", "Playground", "deeprecover_nb.play"),
     ],
 )

@@ -176,3 +176,11 @@ def test_a_pipe_is_read_whole(tmp_path, name):
     data = (tmp_path / name).read_bytes()
     threading.Thread(target=pipe.write_bytes, args=[data], daemon=True).start()
     assert np.array_equal(dr.load_matrix(pipe), x)
+
+
+def test_two_arrays_in_one_npy_file_are_refused(tmp_path):
+    with (tmp_path / "x.npy").open("wb") as file:
+        np.save(file, np.eye(2))
+        np.save(file, np.eye(3))
+    with pytest.raises(ValueError, match="several arrays"):
+        dr.load_matrix(tmp_path / "x.npy")
