@@ -21,8 +21,9 @@ _HELPERS = re.compile(r"from deeprecover_course\.[\w.]+ import [\w, ]+(#.*)?")
 def rescued(old: Notebook, new: Notebook) -> Notebook:
     """The old notebook, with cells added for the code that would otherwise go."""
     staying = {cell["id"] for cell in new["cells"]}
-    old_set_up, new_set_up = _first_code(old), _first_code(new)
-    imported = names_set(_code(new_set_up)) if new_set_up else set()
+    first = _lesson_code(old)[:1]
+    set_up = next(filter(_sets_up, _lesson_code(new)), None)
+    imported = names_set(_code(set_up)) if set_up else set()
     cells: list[Cell] = []
     earlier: list[Statement] = []  # the old lesson's code so far
     own: set[str] = set()  # and the names that the student's cells have set
@@ -31,8 +32,8 @@ def rescued(old: Notebook, new: Notebook) -> Notebook:
         code, kept = _code(cell), [cell]
         if replaced or is_shipped(cell):
             earlier += code
-            if replaced and cell is old_set_up and new_set_up and _sets_up(new_set_up):
-                kept = [new_set_up, *_added_lines(cell, new_set_up)]
+            if replaced and set_up and cell in first:
+                kept = [set_up, *_added_lines(cell, set_up)]
                 own |= names_set(_code(kept[-1]))
         else:
             wanted = (names_needed(code) - own - provided) & names_set(earlier)
@@ -79,8 +80,8 @@ def _definitions(wanted: set[str], needed: list[Statement], taken: set[str]) -> 
     return _cell(f"{_NEEDED}\n{source}")
 
 
-def _first_code(notebook: Notebook) -> Cell | None:
-    return next((cell for cell in notebook["cells"] if is_lessons(cell) and _source(cell)), None)
+def _lesson_code(notebook: Notebook) -> list[Cell]:
+    return [cell for cell in notebook["cells"] if is_lessons(cell) and _source(cell)]
 
 
 def _sets_up(cell: Cell) -> bool:
