@@ -14,6 +14,8 @@ from typing import Any, TypeAlias
 Cell: TypeAlias = dict[str, Any]
 Notebook: TypeAlias = dict[str, Any]
 
+LESSON_FILES = "[0-9][0-9]_*.ipynb"
+
 
 def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
@@ -94,7 +96,7 @@ def lessons_in(folder: Path) -> list[Path]:
     """The course's notebooks, in order. In a clone they are those with a source, and no strays."""
     if sources := sources_of(folder):
         return [folder / f"{source.parent.name[1:]}.ipynb" for source in sources]
-    return sorted(folder.glob("[0-9][0-9]_*.ipynb"))
+    return sorted(folder.glob(LESSON_FILES))
 
 
 def publishable(folder: Path) -> list[Path]:

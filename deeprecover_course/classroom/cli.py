@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deeprecover_nb import __version__
 
-from .cells import lessons_in
+from .cells import LESSON_FILES, lessons_in
 from .clone import carry_over
 from .copies import NOTATION, originals, refresh
 from .lab import open_lab
@@ -15,7 +15,6 @@ from .lab import open_lab
 __all__ = ["main"]
 
 _FOLDER = "deeprecover-lessons"
-_LESSONS = "[0-9][0-9]_*.ipynb"
 _USAGE = """\
 deeprecover-nb [--folder FOLDER] [JupyterLab's options]
        deeprecover-nb copy FOLDER
@@ -30,7 +29,7 @@ def _default_folder() -> Path:
     """The folder of lessons that we are in, if any. For the originals, their copy."""
     here = Path.cwd()
     for folder in (here, *here.parents):
-        if (folder / NOTATION).exists() and any(folder.glob(_LESSONS)):
+        if (folder / NOTATION).exists() and any(folder.glob(LESSON_FILES)):
             return folder.with_name(_FOLDER) if folder == originals() else folder
     return Path(_FOLDER)
 
@@ -40,7 +39,7 @@ def _prepare(folder: Path, update: bool) -> bool:
     clone = source.parent
     if (clone / "launch.py").exists() and folder.resolve() == (clone / _FOLDER).resolve():
         carry_over(source, folder)
-    elif update and not any(folder.glob(_LESSONS)):
+    elif update and not any(folder.glob(LESSON_FILES)):
         raise FileNotFoundError("it holds no lessons. `deeprecover-nb copy FOLDER` makes a copy.")
     elif update and folder.samefile(source):
         raise OSError("these are the originals. In a clone, run `python3 launch.py update`.")

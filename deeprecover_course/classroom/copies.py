@@ -148,7 +148,8 @@ def refresh(source: Path, folder: Path) -> bool:
     strays = list(_strays(source, folder))
     course = {folder / p.name: partial(_lesson, p, strays=strays) for p in lessons_in(source)}
     course[folder / NOTATION] = partial(_notation, source / NOTATION)
-    own = {path: _own_notebook for path in sorted(folder.glob("*.ipynb")) if read(path)}
+    others = sorted(set(folder.glob("*.ipynb")) - course.keys())
+    own = {path: _own_notebook for path in others if read(path)}
     added, renewed, failed = 0, 0, 0
     for target, wanted in (own | course).items():
         try:

@@ -73,8 +73,8 @@ def _quoted(cell: Cell) -> str:
 
 def _filled(blank: Cell, answer: Cell, question: str) -> list[Cell]:
     """The student's cell, with its feedback, in the place of the lesson's."""
-    cells = [answer | {"id": blank["id"], "metadata": answer["metadata"] | blank["metadata"]}]
-    cells[0]["metadata"]["carried"] = digest(text(answer))
+    metadata = answer["metadata"] | blank["metadata"]
+    cells = [_stamped(answer | {"id": blank["id"], "metadata": metadata})]
     if blank["cell_type"] == "code" and _exercise(blank):
         if headings := _HEADING.findall(question):  # grading reads the number in the feedback
             outputs = json.dumps(answer.get("outputs", []))
@@ -105,7 +105,7 @@ def _kept(cell: Cell, answer: Answer | None) -> Iterator[Cell]:
         cell = cell | {"id": "kept-" + cell["id"]}
     if cell["cell_type"] == "code" and "raises-exception" not in tags(cell):
         cell = cell | {"metadata": cell["metadata"] | {"tags": [*tags(cell), "raises-exception"]}}
-    yield cell
+    yield _stamped(cell)
 
 
 def _counterparts(old: Notebook, new: Notebook) -> dict[int, int]:
@@ -130,7 +130,8 @@ def _counterparts(old: Notebook, new: Notebook) -> dict[int, int]:
 def _nearest(cell: Cell, new: Notebook, last: int) -> int:
     """The place of the new cell that looks like a rewording of this one, or else `last`."""
     scores = [_likeness(text(cell), text(other)) for other in new["cells"]]
-    best = [place for place, score in enumerate(scores) if score == max(scores) > 0]
+    top = max(scores, default=0)
+    best = [place for place, score in enumerate(scores) if score == top > 0]
     return min(best, key=lambda place: (place < last, abs(place - last)), default=last)
 
 
@@ -142,14 +143,12 @@ def merge(old: Notebook, new: Notebook) -> Notebook:
     """
     old = rescued(old, new)
     places, work = _counterparts(old, new), _work(old, new)
-    for index in work:
-        old["cells"][index] = _stamped(old["cells"][index])
     questions = {answer.index: answer.question for answer in answers(new).values()}
     # Each new cell heads a list, which takes what belongs to it. The last is for the very top.
     slots = [[cell] for cell in new["cells"]] + [[]]
     for index in work & places.keys():
         theirs, there = old["cells"][index], new["cells"][place := places[index]]
-        if there["metadata"].get("carried") != theirs["metadata"]["carried"]:
+        if there["metadata"].get("carried") != digest(text(theirs)):
             slots[place] = _filled(there, theirs, questions.get(place, ""))
     ids = {cell["id"]: place for place, cell in enumerate(new["cells"])}
     for run in _runs(old, new, places, work):
