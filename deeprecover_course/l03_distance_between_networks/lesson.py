@@ -178,9 +178,8 @@ draw.growth(scales, between_classes, between_tensors)
 h, g = np.array([[2.0, 1.0], [1.0, 3.0]]), np.array([[-0.5, -0.25], [-4.4, -12.0]])  # our pair
 bound = dr.bounds.theorem1(h, g, math.inf, math.inf)
 assert np.isclose(bound.value, 1.4 / math.sqrt(6))
-print(
-    f"d_∞ = {dr.class_distance(h, g, math.inf):.4f}, bound = {bound.value:.4f}, applies: {bound.applies}"
-)
+d = dr.class_distance(h, g, math.inf)
+print(f"d_∞ = {d:.4f}, bound = {bound.value:.4f}, applies: {bound.applies}")
 
 # %% [markdown] slide="slide"
 # This pair needed the constant 1, not 7. Was it lucky? For any pair we can work out the constant that it needs, $d_\infty / (\mu^{\frac1K - 1} \|P(h) - P(g)\|_\infty)$. We draw 3,000 pairs of three-layer networks, from nearly equal to unrelated, and keep those that break the hypothesis too.

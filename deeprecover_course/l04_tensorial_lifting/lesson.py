@@ -109,9 +109,8 @@ two_chains, two_liftings = {}, {}
 for name, taps in [("spread", [[0, 1], [0, 2]]), ("crowded", [[0, 1], [0, 1]])]:
     two_liftings[name] = read_lifting(layer_matrix(h[0], taps[0]) * layer_matrix(h[1], taps[1]), h)
     two_chains[name] = dr.conv_chain(4, taps)
-    print(
-        f"{name}: rank {two_liftings[name].rank()}, as in the package: {package_agrees(two_liftings[name], two_chains[name])}"
-    )
+    same = package_agrees(two_liftings[name], two_chains[name])
+    print(f"{name}: rank {two_liftings[name].rank()}, as in the package: {same}")
 
 # %% [markdown] slide="slide"
 # A column of $\mathcal A$ has 16 entries, so we can fold it back into a $4 \times 4$ matrix.

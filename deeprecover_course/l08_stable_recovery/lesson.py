@@ -209,9 +209,8 @@ rescaled = deep_tree.parameters(
     c * kernel for c, kernel in zip(factors, deep_tree.kernels(haar_weights), strict=True)
 )
 print("same X:", np.allclose(deep_tree.product(rescaled), deep_tree.product(haar_weights)))
-print(
-    f"d_2 = {dr.class_distance(rescaled, haar_weights):.2f}, δ_2 = {path_distance(deep_tree, rescaled, haar_weights):.2f}"
-)
+by_paths = path_distance(deep_tree, rescaled, haar_weights)
+print(f"d_2 = {dr.class_distance(rescaled, haar_weights):.2f}, δ_2 = {by_paths:.2f}")
 
 # %% [markdown] slide="slide"
 # The new distance forgives the rescaling, as it should. So let us recover the tree, from data with heavy noise.
@@ -226,9 +225,8 @@ tree_fit = dr.recover(deep_tree, data)
 assert np.isclose(
     path_distance(deep_tree, tree_fit.h, haar_weights), deep_tree.distance(tree_fit.h, haar_weights)
 )
-print(
-    f"δ = {tree_noise:.2f}, η = {tree_fit.residual:.2f}, δ_2 = {deep_tree.distance(tree_fit.h, haar_weights):.2f}"
-)
+by_paths = deep_tree.distance(tree_fit.h, haar_weights)
+print(f"δ = {tree_noise:.2f}, η = {tree_fit.residual:.2f}, δ_2 = {by_paths:.2f}")
 
 # %% slide="slide"
 draw.recovered(deep_tree, haar_weights, data, tree_fit.h)
